@@ -1,15 +1,16 @@
 """T stages in a chain."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from amaranth import Const, Module, Mux, Value
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from systolife.rtl.geometry import geometry_signature, used_columns
 from systolife.rtl.lib.notes import note
-from systolife.rtl.lib.pipeline import copies, copy_of, delayed, gated
+from systolife.rtl.lib.pipeline import copies, copy_of, delayed, gated, pulse, tick_of
 from systolife.rtl.sequencer import SCHEDULE
 from systolife.rtl.stage import Stage
 from systolife.spec.config import EngineConfig
@@ -23,8 +24,10 @@ def rows_signature(config: EngineConfig) -> wiring.Signature:
     """A row on every clock, with no back-pressure.
 
     Each `tag` comes one clock ahead of its `cells`, which leaves time to spread it over the width.
+    In a paced engine, a tag counts only on a clock with `tick`.
     """
-    return wiring.Signature({"cells": Out(config.width), "tag": Out(TAG)})
+    paced = {"tick": Out(1)} if config.pacing else {}
+    return wiring.Signature({"cells": Out(config.width), "tag": Out(TAG)} | paced)
 
 
 class Array(wiring.Component):
@@ -32,12 +35,17 @@ class Array(wiring.Component):
 
     Each generation takes `config.stage_latency` clocks. The cells of `o` are zero except for the
     rows inside the world, so that other data can be ORed in.
+
+    If paced, the tags move on each `i.tick`, and the cells two clocks later: the tick too must
+    reach every column. `o.tick` is the cells' tick, and `o.tag` is zero without it. `changes` has
+    each column's bit from the stage in which that column is watched.
     """
 
     i: Any
     o: Any
     schedule: Any
     geometry: Any
+    changes: Signal
 
     def __init__(self, config: EngineConfig) -> None:
         self._config = config
@@ -53,6 +61,7 @@ class Array(wiring.Component):
                 "schedule": In(SCHEDULE),
                 "geometry": In(geometry_signature(config)),
             }
+            | ({"changes": Out(config.width)} if config.pacing else {})
         )
 
     def elaborate(self, platform: Any) -> Module:
@@ -61,33 +70,50 @@ class Array(wiring.Component):
         for index, stage in enumerate(self.stages):
             m.submodules[f"stage_{index}"] = stage
         self._give_geometry(m)
+        if config.pacing:
+            self._join_pacing(m)
 
+        tick = tick_of(self.i)
+        later = partial(delayed, m, reset=True, tick=tick)
         row, tag = self._first_row(m), self.i.tag.as_value()
         tapped_row: Value | int = 0
         tapped_tag: Value | int = 0
         for index, stage in enumerate(self.stages):
             last = stage is self.stages[-1]
             # What must reach every column starts early: crossing a chip takes two clocks.
-            tag = delayed(m, tag, config.stage_latency - 2, name=f"tag_in_{index}", reset=True)
+            tag = later(tag, config.stage_latency - 2, name=f"tag_in_{index}")
             inside = TAG(tag).inside
             # A dead exterior must stay dead. On a torus the next stage needs the margins.
             blank = ~inside if last else ~inside & ~self.geometry.torus
             m.d.comb += [
                 stage.i.eq(row),
-                stage.blank.eq(copies(m, config, blank, name=f"blank_{index}")),
+                stage.blank.eq(copies(m, config, pulse(blank, tick), name=f"blank_{index}")),
             ]
-            row, tag = stage.o, delayed(m, tag, 2, name=f"tag_out_{index}", reset=True)
+            row = stage.o
 
             if index == 0 and not last:  # a pass of one generation leaves the chain here
                 tapped_tag, tag = Mux(full_depth, 0, tag), Mux(full_depth, tag, 0)
-                tap = delayed(m, inside & ~full_depth, name="tap", reset=True)
+                tap = later(inside & ~full_depth, name="tap")
                 tap = copies(m, config, copies(m, config, tap, name="tapping"), name="tapped")
                 tapped_row = gated(config, row, tap)
+            if not last:
+                tag = later(tag, 2, name=f"tag_out_{index}")
 
         # The way out that is not in use gives zeros, so no multiplexer is needed.
         note(self.o.cells, "Only one tap is open. Both give zeros but for the rows of the world.")
-        m.d.comb += [self.o.cells.eq(row | tapped_row), self.o.tag.eq(tag | tapped_tag)]
+        tag = delayed(m, pulse(tag | tapped_tag, tick), 2, name="tag_out", reset=True)
+        m.d.comb += [self.o.cells.eq(row | tapped_row), self.o.tag.eq(tag)]
         return m
+
+    def _join_pacing(self, m: Module) -> None:
+        config, count = self._config, self._config.tick_copies
+        in_spans = copies(m, config, self.i.tick, name="tick_soon")
+        nearest = (in_spans[n * len(in_spans) // count] for n in range(count))
+        ticks = Cat(copy_of(m, tick, name=f"tick_{n}") for n, tick in enumerate(nearest))
+        m.d.comb += [stage.tick.eq(ticks) for stage in self.stages]
+        m.d.comb += self.o.tick.eq(delayed(m, self.i.tick, 2, name="tick_out", reset=True))
+        for columns, index in config.watched:
+            m.d.comb += self.changes[columns].eq(self.stages[index].changes[columns])
 
     def _first_row(self, m: Module) -> Value:
         """A row that was not read must be zeros, whatever the RAM gives."""

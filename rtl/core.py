@@ -40,6 +40,7 @@ class Core(wiring.Component):
             "out_last": engine.o.payload.last,
             **{name: getattr(engine, name) for name in _STATUS},
             **{f"world_{name}": engine.settings[name] for name in SETTINGS.members},
+            **({"allowance": engine.allowance} if config.pacing else {}),
         }
         super().__init__(
             {name: In(len(value)) for name, value in self._inputs.items()}

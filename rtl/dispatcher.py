@@ -11,6 +11,7 @@ from systolife.rtl.lib.comparisons import was_at_least
 from systolife.rtl.lib.fsm import OneHotFSM
 from systolife.rtl.lib.pipeline import delayed
 from systolife.rtl.loader import load_control
+from systolife.rtl.pacer import LIMIT_CONTROL
 from systolife.rtl.sequencer import STEP_CONTROL
 from systolife.rtl.settings import SETTINGS_CONTROL
 from systolife.rtl.sower import SOW_CONTROL
@@ -38,6 +39,7 @@ class Dispatcher(wiring.Component):
     sow: Any
     step: Any
     read: Any
+    limit: Any
 
     def __init__(self, config: EngineConfig) -> None:
         self._config = config
@@ -52,9 +54,10 @@ class Dispatcher(wiring.Component):
                 "step": Out(STEP_CONTROL),
                 "read": Out(read_control(config)),
             }
+            | ({"limit": Out(LIMIT_CONTROL)} if config.pacing else {})
         )
         self._op = Signal(OP_BITS, name="op", decoder=Op)  # shown by name in Verilog and waves
-        absent = {Op.SOW: not config.sow, Op.SETTLE: not config.settle}
+        absent = {Op.SOW: not config.sow, Op.SETTLE: not config.settle, Op.LIMIT: not config.pacing}
         self._ops = [op for op in Op if not absent.get(op)]
 
     def elaborate(self, platform: Any) -> Module:
@@ -115,6 +118,9 @@ class Dispatcher(wiring.Component):
             sows = self._is(m, "sows", Op.SOW)
             with m.If(self.load.open):
                 m.d.sync += self.sow.sowing.eq(sows)
+        if self._config.pacing:
+            m.d.sync += self.limit.set.eq(act & self._is(m, "limits", Op.LIMIT))
+            m.d.comb += self.limit.allowance.eq(self.command.payload.value)
 
     def _give_arguments(self, m: Module) -> None:
         command = self.command.payload
@@ -159,11 +165,9 @@ class Dispatcher(wiring.Component):
 
         bits = config.height.bit_length()
         huge_row = delayed(m, command.value[bits:].any(), name="huge_row")
-
-        def past(name: str, height: Value) -> Value:
-            return huge_row | was_at_least(m, command.value[:bits], height[:bits], name=name)
-
         loads, seeks = self._is(m, "loads", *_LOADS), self._is(m, "seeks", Op.SEEK)
+        height = Mux(seeks, self.settings.pending.height, self.settings.current.height)
+        past_end = was_at_least(m, command.value[:bits], height[:bits], name="past_end")
         uses_world = self._is(m, "uses_world", *_STEPS, *_READS, Op.SET)
         seekable = self.load.loading & ~self.sow.sowing
         return {
@@ -173,11 +177,7 @@ class Dispatcher(wiring.Component):
             Refusal.NO_LOAD: seeks & ~seekable,
             Refusal.BAD_SIZE: loads & bad_size,
             Refusal.BAD_RULE: self._is(m, "has_rule", *_LOADS, Op.SET) & bad_rule,
-            Refusal.BAD_ROW: Cat(
-                seeks & past("past_load", self.settings.pending.height),
-                self._is(m, "reads_row", Op.READ_ROW)
-                & past("past_world", self.settings.current.height),
-            ),
+            Refusal.BAD_ROW: self._is(m, "has_row", Op.SEEK, Op.READ_ROW) & (huge_row | past_end),
         }
 
 

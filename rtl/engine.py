@@ -11,6 +11,7 @@ from systolife.rtl.banks import Banks
 from systolife.rtl.dispatcher import Dispatcher
 from systolife.rtl.interface import engine_signature
 from systolife.rtl.loader import Loader
+from systolife.rtl.pacer import Meter, Pacer
 from systolife.rtl.passes import Collector, Feeder
 from systolife.rtl.progress import Progress
 from systolife.rtl.ram import Ram, RamFactory
@@ -53,6 +54,7 @@ class Engine(wiring.Component):
     cycles: Signal
     settled: Signal
     lap: Signal
+    allowance: Signal
 
     def __init__(self, config: EngineConfig, *, ram: RamFactory = Ram) -> None:
         if not isinstance(config, EngineConfig):
@@ -73,6 +75,9 @@ class Engine(wiring.Component):
         if config.settle:
             self.hasher = RowHasher(config)
             self.detector = CycleDetector(config)
+        if config.pacing:
+            self.meter = Meter(config)
+            self.pacer = Pacer(config)
         super().__init__(engine_signature(config))
 
     def elaborate(self, platform: Any) -> Module:
@@ -87,6 +92,8 @@ class Engine(wiring.Component):
             self._join_sower(m)
         if self.config.settle:
             self._join_cycle_detector(m)
+        if self.config.pacing:
+            self._join_pacer(m)
         return m
 
     def _join_rows(self, m: Module) -> None:
@@ -149,9 +156,22 @@ class Engine(wiring.Component):
         connect(m, hasher.o, detector.i)
         connect(m, self.sequencer.schedule, detector.schedule)
         m.d.comb += [
+            hasher.finished.eq(self.collector.finished),
             detector.commit.eq(self.loader.commit),
             detector.set.eq(self.dispatcher.settings.set),
             self.sequencer.settled.eq(detector.settled),
             self.settled.eq(detector.settled),
             self.lap.eq(detector.lap),
+        ]
+
+    def _join_pacer(self, m: Module) -> None:
+        meter, pacer = self.meter, self.pacer
+        connect(m, self.dispatcher.limit, pacer.control)
+        m.d.comb += [
+            meter.changes.eq(self.array.changes),
+            meter.tick.eq(self.array.o.tick),
+            pacer.activity.eq(meter.o),
+            self.sequencer.tick.eq(pacer.tick),
+            self.feeder.tick.eq(pacer.tick),
+            self.allowance.eq(pacer.allowance),
         ]

@@ -12,6 +12,7 @@ from systolife.spec.commands import (
     VALUE_BITS,
 )
 from systolife.spec.config import EngineConfig
+from systolife.spec.pacing import ALLOWANCE_BITS
 
 SETTINGS = data.StructLayout(
     {"width": SIDE_BITS, "height": SIDE_BITS, "torus": 1, "birth": 9, "survival": 9}
@@ -65,6 +66,8 @@ def engine_signature(config: EngineConfig) -> wiring.Signature:
     settled, lap
         Two generations `lap` apart had the same signature. Both stay until the next load or SET,
         and `lap` means nothing until `settled`. Always 0 without `config.settle`.
+    allowance
+        Only with `config.pacing`: the value of the last LIMIT, in as many bits as the pacer keeps.
     """
     return wiring.Signature(
         {
@@ -82,4 +85,5 @@ def engine_signature(config: EngineConfig) -> wiring.Signature:
             "settled": Out(1),
             "lap": Out(COUNTER_BITS),
         }
+        | ({"allowance": Out(ALLOWANCE_BITS)} if config.pacing else {})
     )

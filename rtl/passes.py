@@ -1,5 +1,6 @@
 """The two ends of a pass: the feeder reads rows into the array, and the collector writes them."""
 
+from functools import partial
 from typing import Any
 
 from amaranth import Module, Mux, Signal, Value
@@ -9,8 +10,9 @@ from amaranth.lib.wiring import In, Out
 from systolife.rtl.array import TAG, rows_signature
 from systolife.rtl.banks import read_port, write_port
 from systolife.rtl.geometry import geometry_signature
+from systolife.rtl.lib.comparisons import equal
 from systolife.rtl.lib.fsm import OneHotFSM
-from systolife.rtl.lib.pipeline import delayed, timer
+from systolife.rtl.lib.pipeline import delayed, on, pulse, tick_of, timer
 from systolife.rtl.sequencer import PASS_CONTROL, SCHEDULE
 from systolife.spec.config import EngineConfig
 
@@ -21,6 +23,9 @@ class Feeder(wiring.Component):
     On a torus the margins are read from RAM, and the row number wraps round. So each pass starts
     2T rows further on than the last, at rows that the last one wrote early. A pass begins on the
     clock after `go`, and can follow the last without a gap.
+
+    A paced feeder moves only on a `tick`. Between ticks it reads the same row again, so that the
+    RAM need not hold its output. `o.tick` follows `tick` by `config.ram_latency - 1` clocks.
 
     Members
     -------
@@ -34,6 +39,7 @@ class Feeder(wiring.Component):
     read: Any
     between_margins: Signal
     o: Any
+    tick: Signal
 
     def __init__(self, config: EngineConfig) -> None:
         self._config = config
@@ -46,6 +52,7 @@ class Feeder(wiring.Component):
                 "between_margins": Out(1),
                 "o": Out(rows_signature(config)),
             }
+            | ({"tick": In(1)} if config.pacing else {})
         )
 
     def elaborate(self, platform: Any) -> Module:
@@ -53,8 +60,9 @@ class Feeder(wiring.Component):
         config, passes, read, geometry = self._config, self.passes, self.read, self.geometry
         margin_ends = Signal()
         world_ends = Signal()
+        tick = tick_of(self)
 
-        with OneHotFSM(m) as fsm:
+        with OneHotFSM(m, tick) as fsm:
             with fsm.State("IDLE"):
                 with m.If(passes.go):
                     fsm.next = "FIRST_MARGIN"
@@ -69,7 +77,7 @@ class Feeder(wiring.Component):
                     fsm.next = "FIRST_MARGIN"
                 with m.Elif(margin_ends):
                     fsm.next = "IDLE"
-        m.d.sync += passes.starting.eq(fsm.entering("FIRST_MARGIN"))
+        m.d.sync += passes.starting.eq(pulse(fsm.entering("FIRST_MARGIN"), tick))
         m.d.comb += [
             passes.leading.eq(fsm.ongoing("FIRST_MARGIN")),
             passes.feeding.eq(~fsm.ongoing("IDLE")),
@@ -78,24 +86,30 @@ class Feeder(wiring.Component):
 
         in_margin = fsm.ongoing("FIRST_MARGIN") | fsm.ongoing("LAST_MARGIN")
         margin_less_two = Mux(self.schedule.full_depth, config.stages - 2, -1)
+        wait = partial(timer, m, tick=tick)
         m.d.comb += [
-            margin_ends.eq(timer(m, margin_ends | ~in_margin, margin_less_two, name="margin")),
-            world_ends.eq(timer(m, ~self.between_margins, geometry.height_less_two, name="world")),
+            margin_ends.eq(wait(margin_ends | ~in_margin, margin_less_two, name="margin")),
+            world_ends.eq(wait(~self.between_margins, geometry.height_less_two, name="world")),
         ]
 
-        idle = self.schedule.idle
+        idle, advance = self.schedule.idle, pulse(read.enable, tick)
         m.d.comb += [
             read.enable.eq(Mux(geometry.torus, passes.feeding, self.between_margins)),
-            read.row.eq(_wrapping_row_counter(m, geometry, advance=read.enable, clear=idle)),
+            read.row.eq(_wrapping_row_counter(m, geometry, advance=advance, clear=idle)),
         ]
         # The next pass reads what this one is still writing, so this side swaps banks first.
-        m.d.sync += read.bank.eq(Mux(idle, read.front, read.bank ^ fsm.leaving("LAST_MARGIN")))
+        swap = pulse(fsm.leaving("LAST_MARGIN"), tick)
+        m.d.sync += read.bank.eq(Mux(idle, read.front, read.bank ^ swap))
 
         tag: Any = Signal(TAG)
+        in_ram = partial(delayed, m, clocks=config.ram_latency - 1, reset=True)
+        if tick is not None:
+            m.d.comb += self.o.tick.eq(in_ram(tick, name="tick"))
+        early = in_ram(tag.as_value(), name="early_tag")
         m.d.comb += [
             tag.read.eq(read.enable),
             tag.inside.eq(self.between_margins),
-            self.o.tag.eq(delayed(m, tag.as_value(), config.ram_latency, name="tag", reset=True)),
+            self.o.tag.eq(delayed(m, early, name="tag", reset=True, tick=tick_of(self.o))),
             self.o.cells.eq(read.cells),
         ]
         return m
@@ -104,7 +118,8 @@ class Feeder(wiring.Component):
 class Collector(wiring.Component):
     """Writes each row of the world as it leaves the array, numbering them as the feeder did.
 
-    It adds no delay. `finished` is high on the clock after a pass's last write.
+    It adds no delay. `finished` is high on the clock after a pass's last write or, if paced, after
+    the next tick.
     """
 
     i: Any
@@ -127,11 +142,14 @@ class Collector(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         tag, write = self.i.tag, self.write
-        was_read = Signal()
+        was_read, tick = Signal(), tick_of(self.i)
+        was_inside = write.enable
+        if tick is not None:
+            was_inside = delayed(m, tag.inside, name="was_inside", reset=True, tick=tick)
         m.d.sync += [
             was_read.eq(tag.read),
             write.enable.eq(tag.inside),
-            self.finished.eq(write.enable & ~tag.inside),
+            self.finished.eq(pulse(was_inside & ~tag.inside, tick)),
         ]
         row = _wrapping_row_counter(m, self.geometry, advance=was_read, clear=self.schedule.idle)
         m.d.comb += [write.row.eq(row), write.cells.eq(self.i.cells)]
@@ -139,12 +157,14 @@ class Collector(wiring.Component):
 
 
 def _wrapping_row_counter(m: Module, geometry: Any, *, advance: Value, clear: Value) -> Value:
-    """Counts 0 to H - 1 and round again. A second count, down to -1, spares a comparison."""
+    """Counts 0 to H - 1 and round again. The comparison is made a row ahead."""
     row = Signal(geometry.last_row.shape(), reset_less=True)
-    rows_below = Signal(geometry.height_less_two.shape(), reset_less=True)
+    at_last = Signal(reset_less=True)
+    less_two = geometry.height_less_two
+    nearly = equal(m, row, less_two[:-1], name="nearly_last")
     with m.If(clear | advance):
-        with m.If(clear | rows_below[-1]):
-            m.d.sync += [row.eq(0), rows_below.eq(geometry.height_less_two)]
+        with m.If(clear | at_last):
+            m.d.sync += [row.eq(0), at_last.eq(less_two[-1])]
         with m.Else():
-            m.d.sync += [row.eq(row + 1), rows_below.eq(rows_below - 1)]
+            m.d.sync += [row.eq(row + 1), at_last.eq(nearly)]
     return row

@@ -10,7 +10,7 @@ from amaranth.lib.wiring import In, Out
 from systolife.rtl.lib.counters import Budget
 from systolife.rtl.lib.fsm import OneHotFSM
 from systolife.rtl.lib.notes import note
-from systolife.rtl.lib.pipeline import timer
+from systolife.rtl.lib.pipeline import on, tick_of, timer
 from systolife.spec.commands import VALUE_BITS
 from systolife.spec.config import EngineConfig
 from systolife.spec.timing import SIGNATURE_WAIT, transit
@@ -46,13 +46,15 @@ SCHEDULE = wiring.Signature(
 class Sequencer(wiring.Component):
     """Launches passes of T generations while so many remain, then passes of one for the rest.
 
-    The first `go` comes five clocks after `start`. Nothing can stall a pass once it has begun.
+    The first `go` comes five clocks after `start`. In a paced engine, `go` changes and the timers
+    count only on a `tick`.
     """
 
     step: Any
     settled: Signal
     passes: Any
     schedule: Any
+    tick: Signal
 
     def __init__(self, config: EngineConfig) -> None:
         self._config = config
@@ -63,6 +65,7 @@ class Sequencer(wiring.Component):
                 "passes": Out(PASS_CONTROL),
                 "schedule": Out(SCHEDULE),
             }
+            | ({"tick": In(1)} if config.pacing else {})
         )
 
     def elaborate(self, platform: Any) -> Module:
@@ -71,7 +74,7 @@ class Sequencer(wiring.Component):
         idle, full_depth = self.schedule.idle, self.schedule.full_depth
         budget = self._budget(m)
         stopping = self._stopping(m)
-        drained = Signal()
+        drained, tick = Signal(), tick_of(self)
 
         with OneHotFSM(m) as fsm:
             with fsm.State("IDLE"):
@@ -98,7 +101,10 @@ class Sequencer(wiring.Component):
 
         def wait(name: str, restart: Value, clocks: Callable[[int], int]) -> Value:
             less_two = Mux(full_depth, clocks(config.stages) - 2, clocks(1) - 2)
-            return timer(m, restart, less_two, name=name)
+            # `running` may be low for less than a tick.
+            return timer(
+                m, restart, less_two, name=name, tick=None if tick is None else tick | restart
+            )
 
         # Only a low world waits for this.
         spaced = wait("spacing", passes.leading, lambda depth: depth + transit(config, depth))
@@ -114,7 +120,8 @@ class Sequencer(wiring.Component):
         )
 
         more = Mux(full_depth, budget.enough, budget.some)
-        m.d.sync += passes.go.eq((fsm.ongoing("ARMING") | running) & more & spaced & ~stopping)
+        with on(m, tick):
+            m.d.sync += passes.go.eq((fsm.ongoing("ARMING") | running) & more & spaced & ~stopping)
         return m
 
     def _budget(self, m: Module) -> Budget:

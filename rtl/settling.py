@@ -31,10 +31,11 @@ _SIGNATURES = wiring.Signature({"valid": Out(1), "digest": Out(SIGNATURE_BITS)})
 class RowHasher(wiring.Component):
     """Hashes each row with its number, and adds the results up: their order does not matter.
 
-    It takes a row on every clock. The world's signature comes seven clocks after a pass's last.
+    It takes up to a row on every clock. The world's signature comes seven clocks after `finished`.
     """
 
     i: Any
+    finished: Signal
     geometry: Any
     o: Any
 
@@ -43,6 +44,7 @@ class RowHasher(wiring.Component):
         super().__init__(
             {
                 "i": In(written_rows(config)),
+                "finished": In(1),
                 "geometry": In(geometry_signature(config)),
                 "o": Out(_SIGNATURES),
             }
@@ -71,12 +73,13 @@ class RowHasher(wiring.Component):
             mixed = delayed(m, Cat(x, y.rotate_left(MIX_ROTATIONS[1]) ^ x), name=f"round_{n}")
 
         adding = delayed(m, self.i.valid, 2 + MIX_ROUNDS, name="valid", reset=True)
-        m.d.comb += self.o.valid.eq(delayed(m, adding, name="added", reset=True) & ~adding)
+        added = delayed(m, self.finished, 3 + MIX_ROUNDS, name="finished", reset=True)
+        m.d.comb += self.o.valid.eq(added)
         for half in (slice(0, _HALF), slice(_HALF, None)):
-            with m.If(adding):
-                m.d.sync += digest[half].eq(digest[half] + mixed[half])
-            with m.Else():
+            with m.If(added):
                 m.d.sync += digest[half].eq(0)
+            with m.Elif(adding):
+                m.d.sync += digest[half].eq(digest[half] + mixed[half])
         return m
 
 

@@ -1,18 +1,20 @@
 """One row of cells: a generation's rows go in, and the next generation's rows come out."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from amaranth import Module, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from systolife.rtl.border import bordered, bordered_at
 from systolife.rtl.cells import cells_for
 from systolife.rtl.cells.tuned import TunedRow
 from systolife.rtl.geometry import geometry_signature
 from systolife.rtl.lib.luts import lut
-from systolife.rtl.lib.pipeline import blanked, copies, delayed
-from systolife.rtl.window import Window, bordered, bordered_at
+from systolife.rtl.lib.pipeline import assign, blanked, copies, delayed, tick_of
+from systolife.rtl.window import Window
 from systolife.spec.config import EngineConfig
 
 ARRAY_ROW_ATTRIBUTE = "systolife_array_row"
@@ -23,9 +25,9 @@ class Stage(wiring.Component):
     """One row of cells. It takes a row on every clock, and gives that row's next generation.
 
     That comes `config.stage_latency` clocks later.
-    It never stalls, and knows nothing of where a world starts: the result is right whenever the
-    rows before and after were the neighbours. A latency of 3 adds a register to the window, and
-    4 adds one to the cells too.
+    It knows nothing of where a world starts: the result is right whenever the rows before and
+    after were the neighbours. A latency of 3 adds a register to the window, 4 adds one to the
+    cells too, and 5 one before the window.
 
     Members
     -------
@@ -36,6 +38,10 @@ class Stage(wiring.Component):
     columns
         With a variable width: the columns of `i` to use. The one after the last must be low.
         Columns of `o` outside the world mean nothing.
+    tick
+        Only if paced: the rows move on. It has a bit for each of `config.tick_copies`.
+    changes
+        Only if paced: the cells that differ between the two rows in the window.
     """
 
     i: Signal
@@ -44,9 +50,12 @@ class Stage(wiring.Component):
     wraps: Signal
     columns: Signal
     geometry: Any
+    tick: Signal
+    changes: Signal
 
     def __init__(self, config: EngineConfig, index: int = 0) -> None:
         self._config, self._index = config, index
+        paced = {"tick": In(config.tick_copies), "changes": Out(config.width)}
         super().__init__(
             {
                 "i": In(config.width),
@@ -56,25 +65,29 @@ class Stage(wiring.Component):
                 "columns": In(config.width),
                 "geometry": In(geometry_signature(config)),
             }
+            | (paced if config.pacing else {})
         )
         self.rows = [Signal(config.width, name=f"{name}_row") for name in ("north", "centre")]
         """The window's two rows, for those who watch the simulation."""
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        config = self._config
+        config, tick = self._config, tick_of(self)
         cells = cells_for(config, self.geometry.birth, self.geometry.survival)
 
         # 1. The window of three rows.
-        window = Window(m, config, self._incoming(m), with_sums=cells.uses_column_sums)
+        window = Window(m, config, self._incoming(m), tick, with_sums=cells.uses_column_sums)
         m.d.comb += [shown.eq(row) for shown, row in zip(self.rows, window.rows, strict=True)]
+        if config.pacing:
+            m.d.comb += self.changes.eq(self.rows[0] ^ self.rows[1])
 
         # 2. The cells.
-        next_row = cells.next_row(m, window.around, latency=int(config.stage_latency == 4))
+        register = partial(delayed, m, clocks=int(config.stage_latency >= 4), tick=tick)
+        next_row = cells.next_row(m, window.around, register)
 
         # 3. The output register.
         blank = copies(m, config, self.blank, name="blanking")
-        result = delayed(m, blanked(config, next_row, blank), name="result")
+        result = self._output_register(m, next_row, blank)
         m.d.comb += self.o.eq(result)
 
         # Synthesis leaves a net one of its names. A tuned row's sums have no other.
@@ -83,9 +96,23 @@ class Stage(wiring.Component):
         return m
 
     def _incoming(self, m: Module) -> Value:
-        if self._config.variable_width:
-            return bordered_at(m, self.i, self.wraps, self.geometry.last_column, self.columns)
-        return bordered(m, self.i, self.wraps)
+        config, last, tick = self._config, self.geometry.last_column, tick_of(self)
+        if config.variable_width:
+            return bordered_at(m, config, self.i, self.wraps, last, self.columns, tick)
+        south = bordered(m, self.i, self.wraps)
+        return delayed(m, south, int(config.stage_latency == 5), name="incoming", tick=tick)
+
+    def _output_register(self, m: Module, row: Value, blank: Value) -> Value:
+        config = self._config
+        if not config.pacing:
+            return delayed(m, blanked(config, row, blank), name="result")
+        # In the flip-flops, reset overrides enable. So `blank` comes only with a tick.
+        result = Signal(config.width, reset_less=True)
+        assign(m, result, row, self.tick)
+        for n, columns in enumerate(config.spans):
+            with m.If(blank[n]):
+                m.d.sync += result[columns].eq(0)
+        return result
 
     def _mark_columns(self, rows: Iterable[Any]) -> None:
         for row in rows:

@@ -82,15 +82,15 @@ class Unloader(wiring.Component):
         ]
 
         # Which word is next.
-        one_row = Signal(reset_less=True)
+        last_row = Signal(reset_less=True)
         last_word = delayed(m, word == geometry.last_word, name="last_word")
-        last_row = one_row | was_equal(m, row, geometry.last_row, name="last_row")
-        with m.If(control.start):
-            m.d.sync += one_row.eq(control.one_row)
+        less_two = geometry.height_less_two
+        nearly_last = was_equal(m, row, less_two[:-1], name="nearly_last")
         with m.If(control.start | sent):
             m.d.sync += word.eq(Mux(control.start | last_word, 0, word + 1))
         with m.If(control.start | sent & last_word):
             m.d.sync += row.eq(Mux(control.start, Mux(control.one_row, control.row, 0), row + 1))
+            m.d.sync += last_row.eq(Mux(control.start, control.one_row | less_two[-1], nearly_last))
 
         arrived = waited[-1] & control.reading
         last_bit = geometry.last_column[: (config.word_bits - 1).bit_length()]
@@ -120,6 +120,8 @@ class Unloader(wiring.Component):
                 if others:
                     low, high = (selects[span][bit].replicate(bits) for bit in range(2))
                     choice = pick(m, "picked", low, high, (four * 2)[:4])
-                chosen.append(delayed(m, choice, name=f"choice_{level}_{first // 4}"))
+                # The row stays as it is, so a word that is alone needs a register only to go far.
+                clocks = int(bool(others or config.span))
+                chosen.append(delayed(m, choice, clocks, name=f"choice_{level}_{first // 4}"))
             choices, level = chosen, level + 1
         return choices[0], level

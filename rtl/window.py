@@ -1,10 +1,10 @@
 """The first step of a stage: the incoming row and the two before it."""
 
-from amaranth import Cat, Module, Signal, Value
+from amaranth import Module, Signal, Value
 
 from systolife.rtl.cells.neighbourhood import Neighbourhood, Sum, add_three
-from systolife.rtl.lib.luts import across, bit_at, choose, lut
-from systolife.rtl.lib.pipeline import delayed
+from systolife.rtl.lib.luts import choose
+from systolife.rtl.lib.pipeline import assign, delayed
 from systolife.spec.config import EngineConfig
 
 
@@ -20,42 +20,32 @@ class Window:
         The two rows that are kept, north first.
     """
 
-    def __init__(self, m: Module, config: EngineConfig, south: Value, *, with_sums: bool) -> None:
+    def __init__(
+        self, m: Module, config: EngineConfig, south: Value, tick: Value | None, *, with_sums: bool
+    ) -> None:
         clocks = int(config.stage_latency >= 3)
-        centre = delayed(m, south, name="centre")
+        centre = delayed(m, south, name="centre", tick=tick)
         sums = None
         if with_sums and clocks and config.spare_register:
-            sums, north, old_north = _sums_in_place_of_north(m, south, centre)
+            sums, north, old_north = _sums_in_place_of_north(m, south, centre, tick)
         else:
-            north = delayed(m, centre, name="north")
-            old_north = delayed(m, north, clocks, name="old_north")
+            north = delayed(m, centre, name="north", tick=tick)
+            old_north = delayed(m, north, clocks, name="old_north", tick=tick)
             if with_sums:
                 lo, hi = add_three(m, "column", north, centre, south)
-                sums = Sum(delayed(m, lo, clocks, name="lo"), delayed(m, hi, clocks, name="hi"))
+                sums = Sum(
+                    delayed(m, lo, clocks, name="lo", tick=tick),
+                    delayed(m, hi, clocks, name="hi", tick=tick),
+                )
         self.rows = north[1:-1], centre[1:-1]
         # A clock later, each row has moved north by one.
         rows = (old_north, north, centre) if clocks else (north, centre, south)
         self.around = Neighbourhood(*rows, sums)
 
 
-def bordered(m: Module, row: Value, wraps: Value) -> Value:
-    """`row`, with a column more on each side: the far side's cell if it `wraps`, else dead."""
-    south = Signal(len(row) + 2)
-    m.d.comb += south.eq(Cat(wraps & row[-1], row, wraps & row[0]))
-    return south
-
-
-def bordered_at(m: Module, row: Value, wraps: Value, last: Value, columns: Value) -> Value:
-    """The same for a world that ends at column `last`, whose cells are marked in `columns`."""
-    beyond_west = wraps & bit_at(m, row, last)
-    beyond_east = lut(m, "beyond_east", wraps & row[0])
-    cells = lut(m, "cells", choose(columns, row, across(beyond_east, len(row))))
-    south = Signal(len(row) + 2)
-    m.d.comb += south.eq(Cat(beyond_west, cells, beyond_east))
-    return south
-
-
-def _sums_in_place_of_north(m: Module, south: Value, centre: Value) -> tuple[Sum, Value, Value]:
+def _sums_in_place_of_north(
+    m: Module, south: Value, centre: Value, tick: Value | None
+) -> tuple[Sum, Value, Value]:
     """The registered column sums, the north row and the one before it, in three registers.
 
     `lo` is the parity of the last three rows, so with two of them it gives the third.
@@ -64,9 +54,7 @@ def _sums_in_place_of_north(m: Module, south: Value, centre: Value) -> tuple[Sum
         Signal(len(south), name=name, reset_less=True) for name in ("lo", "hi", "old_north")
     )
     north = lo ^ centre ^ old_north
-    m.d.sync += [
-        lo.eq(south ^ lo ^ old_north),
-        hi.eq(choose(lo ^ old_north, south, centre)),
-        old_north.eq(north),
-    ]
+    assign(m, lo, south ^ lo ^ old_north, tick)
+    assign(m, hi, choose(lo ^ old_north, south, centre), tick)
+    assign(m, old_north, north, tick)
     return Sum(lo, hi), north, old_north

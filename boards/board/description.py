@@ -42,6 +42,8 @@ class Preset:
         The link runs on the engine's clock, which saves the logic that crosses between two.
     top
         Makes the top level from a `Design`, if `boards.top.Top` will not do.
+    meter_group
+        The `group` of its pacing, if it needs any. `boards.power` works out the rest.
     worked_out
         It is an estimate, which `build` may lower.
     """
@@ -53,6 +55,7 @@ class Preset:
     shared_clock: bool = False
     top: Callable[[Design], Any] | None = None
     worked_out: bool = False
+    meter_group: int = 2
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,6 +18,8 @@ _COLUMN_LUTS = 2  # at its RAM
 _LIFE_LUTS, _PROGRAMMABLE_LUTS = 5, 17.5
 _WINDOW_LUTS = 2.3  # the places taken by a fixed cell's flip-flops
 _LINK_RAMS = 3
+_PACER_LUTS = 60
+_CONTROL_FFS, _SETTLE_AND_SOW_FFS = 1100, 900
 
 _LEAST_LUTS = 4
 _ADVISED_SHARE = 0.85
@@ -31,7 +33,13 @@ def least_luts(engine: EngineConfig) -> int:
 
 
 def _fixed_luts(engine: EngineConfig) -> int:
-    return CONTROL_LUTS + _SETTLE_AND_SOW_LUTS * (engine.settle or engine.sow)
+    extras = _SETTLE_AND_SOW_LUTS * (engine.settle or engine.sow)
+    return CONTROL_LUTS + extras + _PACER_LUTS * bool(engine.pacing)
+
+
+def _meter_cells(engine: EngineConfig) -> float:
+    """LUTs for each column, and as many flip-flops or fewer."""
+    return 0.5 + 2.5 / engine.pacing.group if engine.pacing else 0
 
 
 def _column_luts(chip: Chip, engine: EngineConfig) -> float:
@@ -40,7 +48,7 @@ def _column_luts(chip: Chip, engine: EngineConfig) -> float:
         cell = _LIFE_LUTS + _WINDOW_LUTS * chip.family.ff_needs_lut
     elif engine.rule:
         cell = compile_table(engine.rule.table).luts + _WINDOW_LUTS
-    return _COLUMN_LUTS + engine.stages * cell
+    return _COLUMN_LUTS + _meter_cells(engine) + engine.stages * cell
 
 
 def _columns_in_a_ram(chip: Chip, engine: EngineConfig) -> float:
@@ -51,6 +59,17 @@ def _columns_in_a_ram(chip: Chip, engine: EngineConfig) -> float:
 
 def estimated_luts(chip: Chip, engine: EngineConfig) -> int:
     return round(_fixed_luts(engine) + engine.width * _column_luts(chip, engine))
+
+
+def estimated_ffs(engine: EngineConfig) -> int:
+    latency = engine.stage_latency
+    halfway = 5.5 if engine.programmable else 4
+    cell = 3 + (3 - engine.spare_register) * (latency >= 3) + halfway * (latency >= 4)
+    copies = (3 + 32 * engine.programmable) * len(engine.spans) / engine.width
+    stage = cell + (latency == 5) + copies
+    column = 2.3 + engine.input_register + _meter_cells(engine) + engine.stages * stage
+    extras = _SETTLE_AND_SOW_FFS * (engine.settle or engine.sow)
+    return round(_CONTROL_FFS + extras + engine.width * column)
 
 
 def estimated_rams(chip: Chip, engine: EngineConfig) -> int:

@@ -12,6 +12,7 @@ from systolife.boards.families.family import MHZ
 from systolife.boards.flow.report import Timing
 from systolife.boards.flow.sizing import estimated_rams, room, widest
 from systolife.boards.flow.synthesis import ENGINE_CLOCK
+from systolife.boards.power import within_supply
 from systolife.host import cache
 from systolife.spec.errors import InputError
 
@@ -67,7 +68,7 @@ def _changed(design: Design, *, clock_mhz: float | None = None, **sizes: Any) ->
         pll = design.board.chip.family.pll(design.board.oscillator_hz, clock_mhz * MHZ)
     engine = replace(design.system.engine, **sizes)
     system = replace(design.system, engine=engine, engine_hz=round(pll.output_hz))
-    return replace(design, system=system, pll=pll)
+    return within_supply(replace(design, system=system, pll=pll))
 
 
 def adjustments(asked: Design, made: Design) -> dict[str, dict[str, Any]] | None:

@@ -34,6 +34,7 @@ class VideoTop(Top):
         The engine's clock is the pixel clock.
     """
 
+    may_stall = False  # a copy for the screen must end before its frame begins
     mode: ClassVar[VideoMode]
     buttons: ClassVar[Mapping[Button, int]]
     shared_clock: ClassVar[bool] = False

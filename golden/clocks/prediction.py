@@ -1,11 +1,15 @@
 """Follows the commands, and starts the schedule of each."""
 
+from collections.abc import Sequence
+
+from systolife.golden.clocks.pacing import TokenBucket
 from systolife.golden.clocks.state import State
 from systolife.golden.clocks.stepping import step
 from systolife.golden.clocks.timeline import Bits, Inputs, Process, Timeline
 from systolife.golden.clocks.transfers import Load, read, takes_word, with_settings
 from systolife.spec.commands import Command, Op, Refusal
 from systolife.spec.config import EngineConfig
+from systolife.spec.pacing import Scale
 from systolife.spec.world import World
 
 _ALWAYS = (
@@ -35,6 +39,7 @@ class Prediction:
     def __init__(self, config: EngineConfig) -> None:
         self._config = config
         self._time = Timeline()
+        self._bucket = TokenBucket(config) if config.pacing else None
         self._reset()
         self._time.advance()
 
@@ -45,7 +50,7 @@ class Prediction:
 
     def expected(self) -> dict[str, Bits]:
         """The signals that are valid on this clock. None depends on this clock's inputs."""
-        levels = self._time.levels
+        levels, bucket = self._time.levels, self._bucket
         names = [*_ALWAYS, *(name for when in _WHILE if levels[when] for name in _WHILE[when])]
         dropping = not levels["loading"] or levels["sowing"]
         return (
@@ -53,16 +58,22 @@ class Prediction:
             | {"cmd_ready": Bits(0), "read_enable": Bits(0), "write_words": Bits(0)}
             | {"in_ready": Bits(int(dropping or takes_word(levels)))}
             | self._time.booked()
+            | ({"tick": Bits(bucket.tick), "allowance": Bits(bucket.allowance)} if bucket else {})
         )
 
-    def tick(self, inputs: Inputs) -> None:
+    def tick(self, inputs: Inputs, changes: Sequence[int] = ()) -> None:
+        """A paced engine needs `changes`: see `TokenBucket.clock`."""
         time = self._time
         time.inputs = inputs
+        if self._bucket:
+            time.ticking = self._bucket.tick
+            self._bucket.clock(changes)
         if time.levels["busy"]:
             time.hold(time.now + 1, cycles=time.levels["cycles"] + 1)
         # Commands first: what one starts on this clock also runs on this clock.
         for job in ("commands", "load", "step", "read"):
             next(self._jobs[job], None)
+        time.book_what_is_due()
         if inputs.reset:
             self._reset()
         time.advance()
@@ -72,6 +83,8 @@ class Prediction:
         time.forget(but_next=_RAM_PORT)  # its registers have no reset
         time.hold(time.now + 1, **dict.fromkeys(_ALWAYS, 0), commanded=0, wants_word=0, sowing=0)
         self._state = State(self._config, time)
+        if self._bucket:
+            self._bucket.reset()
         self._load: Load | None = None
         self._jobs: dict[str, Process] = dict.fromkeys(("load", "step", "read"), iter(()))
         self._jobs["commands"] = self._take_commands()
@@ -102,14 +115,15 @@ class Prediction:
 
     def _judge(self, command: Command) -> Refusal:
         config, levels, op = self._config, self._time.levels, command.op
-        built = dict.fromkeys(map(int, Op), True) | {Op.SOW: config.sow, Op.SETTLE: config.settle}
+        optional = {Op.SOW: config.sow, Op.SETTLE: config.settle, Op.LIMIT: bool(config.pacing)}
+        built = dict.fromkeys(map(int, Op), True) | optional
         if not built.get(op):
             return Refusal.BAD_OP
         if op == Op.SEEK:
             if not (self._load and levels["loading"]) or levels["sowing"]:
                 return Refusal.NO_LOAD
             return Refusal.BAD_ROW if command.value >= self._load.command.height else Refusal.NONE
-        if op == Op.STOP:
+        if op in (Op.STOP, Op.LIMIT):
             return Refusal.NONE
         if levels["reading"] or (levels["busy"] and op not in _LOADS):
             return Refusal.BUSY
@@ -138,6 +152,8 @@ class Prediction:
             self._jobs["step"] = step(state, command)
         elif op in _READS:
             self._jobs["read"] = read(state, command)
+        elif op == Op.LIMIT and self._bucket:
+            self._bucket.allowance = command.value & Scale(self._config).most_allowance
         elif op == Op.SEEK and self._load:
             self._load.row, self._load.word = command.value, 0
         elif op == Op.SET and state.world:

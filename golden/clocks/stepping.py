@@ -1,6 +1,7 @@
 """The schedule of a step."""
 
 import math
+from functools import partial
 
 from systolife.golden.clocks.state import State, rows_of
 from systolife.golden.clocks.timeline import Bits, Process
@@ -31,19 +32,21 @@ def step(state: State, command: Command) -> Process:
         slots = height + 2 * depth
         transit = config.ram_latency + depth * config.stage_latency + 1
         yield
-        last_feed = time.now
+        last_feed = time.ticks - (not time.ticking)
+        yield from time.until_tick(time.ticks)
         while left >= depth and not stopping():
-            _book_pass(state, time.now + 3, first_row, depth)
+            _book_pass(state, time.ticks + 2, first_row, depth)
             left -= depth
             first_row = (first_row + slots) % height
-            last_feed = time.now + 1 + slots
-            yield from time.until(time.now + max(slots, 2 * depth + transit + 1))
-        yield from time.until(last_feed + transit + 3 + SIGNATURE_WAIT * config.settle)
+            last_feed = time.ticks + 1 + slots
+            yield from time.until_tick(time.ticks + max(slots, 2 * depth + transit + 1))
+        yield from time.until_tick(last_feed + transit + 1 + SIGNATURE_WAIT * config.settle)
+        yield from time.until(time.now + 2)
     time.hold(time.now + 2, busy=0)
 
 
 def _book_pass(state: State, start: int, first_row: int, depth: int) -> None:
-    """Slot n of the pass is at the RAM's read port on clock `start + n`."""
+    """Slot n of the pass is asked for on tick `start + n`, and at the RAM a clock later."""
     config, time = state.config, state.time
     assert state.world
     worlds = [state.world]
@@ -54,25 +57,44 @@ def _book_pass(state: State, start: int, first_row: int, depth: int) -> None:
     slots = height + 2 * depth
     exterior = Bits(0, 2**state.world.width - 1)
 
+    bank, lag = state.bank, 1 + config.ram_latency  # the array has each tick so much later
+
+    def ask(y: int, clock: int) -> None:
+        state.book_read(clock + 1, bank, y, generations[0][y] if time.ticking else Bits(0, 0))
+
+    def make(made: int, row: Bits, clock: int) -> None:
+        time.book(clock + lag + 1, **{f"stage_{made - 1}": row})
+
+    def write(y: int, clock: int) -> None:
+        state.book_write(clock + lag + 2, 1 - bank, y, 2**config.words - 1, generations[-1][y])
+
     for slot in range(slots):
         y = (first_row + slot) % height if torus else slot - depth
         exists = 0 <= y < height
         if exists:
-            state.book_read(start + slot, state.bank, y, generations[0][y])
-        clock = start + slot + config.ram_latency
+            time.on_tick(start + slot, partial(ask, y), stalled=True)
+        tick = start + slot - 1
         for made in range(1, depth + 1):
-            clock += config.stage_latency
+            tick += config.stage_latency
             # Each generation needs a row more on both sides, so the known rows narrow.
             if not torus or made <= slot < slots - made:
-                row = generations[made][y] if exists else exterior
-                time.book(clock, **{f"stage_{made - 1}": row})
+                time.on_tick(
+                    tick, partial(make, made, generations[made][y] if exists else exterior)
+                )
         if depth <= slot < depth + height:
-            written = clock + 1
-            state.book_write(written, 1 - state.bank, y, 2**config.words - 1, generations[-1][y])
+            time.on_tick(tick, partial(write, y))
+            last_write = tick
 
-    state.world, state.bank = worlds[-1], 1 - state.bank
-    time.hold(written + 2, front=state.bank, generation=state.world.generation)
+    state.world, state.bank = worlds[-1], 1 - bank
+    settles = False
     if config.settle and state.repeats.lap is None:
         state.repeats.look(state.world.cells, state.world.generation)
-        if state.repeats.lap is not None:
-            time.hold(written + 9, settled=1, settled_since=written + 9, lap=state.repeats.lap)
+        settles = state.repeats.lap is not None
+    lap = state.repeats.lap or 0
+
+    def finish(clock: int) -> None:
+        time.hold(clock + lag + 3, front=1 - bank, generation=worlds[-1].generation)
+        if settles:
+            time.hold(clock + lag + 10, settled=1, settled_since=clock + lag + 10, lap=lap)
+
+    time.on_tick(last_write + 1, finish)

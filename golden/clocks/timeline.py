@@ -1,7 +1,7 @@
 """A calendar of signal values."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -31,12 +31,22 @@ class Inputs:
 
 
 class Timeline:
+    """A step's schedule counts ticks. Unless the engine is paced, every clock is one.
+
+    Attributes
+    ----------
+    ticks
+        How many there have been before this clock. It is the number of this one, or of the next.
+    """
+
     def __init__(self) -> None:
-        self.now = 0
+        self.now = self.ticks = 0
+        self.ticking = True
         self.inputs = Inputs()
         self.levels: dict[str, int] = {}
         self._changes: dict[int, dict[str, int]] = defaultdict(dict)
         self._moments: dict[int, dict[str, Bits]] = defaultdict(dict)
+        self._due: dict[int, list[tuple[Callable[[int], None], bool]]] = defaultdict(list)
 
     def hold(self, clock: int, **levels: int) -> None:
         """From `clock` on."""
@@ -50,12 +60,28 @@ class Timeline:
         while self.now < clock:
             yield
 
+    def on_tick(self, number: int, book: Callable[[int], None], *, stalled: bool = False) -> None:
+        """Call `book` with that tick's clock. If `stalled`, also with each one that waits for it."""
+        self._due[number].append((book, stalled))
+
+    def until_tick(self, number: int) -> Process:
+        while not (self.ticking and self.ticks >= number):
+            yield
+
+    def book_what_is_due(self) -> None:
+        for book, stalled in self._due[self.ticks]:
+            if self.ticking or stalled:
+                book(self.now)
+
     def booked(self) -> dict[str, Bits]:
         return self._moments[self.now]
 
     def advance(self) -> None:
         self._moments.pop(self.now, None)
         self.now += 1
+        if self.ticking:
+            self._due.pop(self.ticks, None)
+            self.ticks += 1
         self.levels |= self._changes.pop(self.now, {})
 
     def forget(self, *, but_next: tuple[str, ...]) -> None:
@@ -65,4 +91,5 @@ class Timeline:
         }
         self._changes.clear()
         self._moments.clear()
+        self._due.clear()
         self.book(self.now + 1, **kept)

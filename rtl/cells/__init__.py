@@ -6,7 +6,7 @@ from amaranth import Module, Value
 
 from systolife.rtl.cells.compiled import CompiledRow
 from systolife.rtl.cells.life import LifeRow
-from systolife.rtl.cells.neighbourhood import Neighbourhood
+from systolife.rtl.cells.neighbourhood import Neighbourhood, Register
 from systolife.rtl.cells.plain import PlainCell, PlainRow, TableCell
 from systolife.rtl.cells.programmable import ProgrammableRow
 from systolife.rtl.compiler import compile_table
@@ -17,8 +17,8 @@ from systolife.spec.rule import LIFE
 class CellRow(Protocol):
     uses_column_sums: bool
 
-    def next_row(self, m: Module, around: Neighbourhood, latency: int) -> Value:
-        """The next generation of the middle row, `latency` clocks later: 0 or 1."""
+    def next_row(self, m: Module, around: Neighbourhood, register: Register) -> Value:
+        """The next generation of the middle row. Each path to it goes through `register` once."""
 
 
 def cells_for(config: EngineConfig, birth: Value, survival: Value) -> CellRow:
@@ -31,5 +31,5 @@ def cells_for(config: EngineConfig, birth: Value, survival: Value) -> CellRow:
             return PlainRow(PlainCell, birth=rule.birth_mask, survival=rule.survival_mask)
         return PlainRow(TableCell, table=rule.table)
     if rule is None:
-        return ProgrammableRow(birth, survival)
+        return ProgrammableRow(config, birth, survival)
     return LifeRow() if rule == LIFE else CompiledRow(compile_table(rule.table))

@@ -8,10 +8,9 @@ from amaranth import Const, Module, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from systolife.rtl.cells.neighbourhood import Neighbourhood
+from systolife.rtl.cells.neighbourhood import Neighbourhood, Register
 from systolife.rtl.compiler.circuit import Circuit, Wire
 from systolife.rtl.lib.luts import choose, lut
-from systolife.rtl.lib.pipeline import delayed
 
 
 class CompiledRow:
@@ -21,7 +20,7 @@ class CompiledRow:
         self._gates = circuit.gates
         self.uses_column_sums = circuit.uses_column_sums
 
-    def next_row(self, m: Module, around: Neighbourhood, latency: int) -> Value:
+    def next_row(self, m: Module, around: Neighbourhood, register: Register) -> Value:
         shifts, late = self._shifts(), self._late_gates()
         # For each source: its row, and the column of that row's bit 0.
         inputs = (around.north, around.centre, around.south, *(around.sums or ()))
@@ -32,7 +31,7 @@ class CompiledRow:
             row, first = rows[wire.source]
             if user in late and wire.source not in late:
                 if wire.source not in registered:
-                    registered[wire.source] = delayed(m, row, latency, name=f"held_{wire.source}")
+                    registered[wire.source] = register(row, name=f"held_{wire.source}")
                 row = registered[wire.source]
             west, east = min(shifts[user]), max(shifts[user])
             return row[wire.dx + west - first :][: around.width + east - west]

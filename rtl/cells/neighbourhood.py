@@ -1,11 +1,17 @@
 """What a row of cells sees."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from amaranth import Cat, Module, Value
 
 from systolife.rtl.lib.luts import lut
+
+
+class Register(Protocol):
+    """The register in the middle of a row of cells. In a short pipeline it is only a wire."""
+
+    def __call__(self, value: Value, *, name: str) -> Value: ...
 
 
 class Sum(NamedTuple):

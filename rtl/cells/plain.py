@@ -6,8 +6,7 @@ from amaranth import Cat, Module, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from systolife.rtl.cells.neighbourhood import Neighbourhood
-from systolife.rtl.lib.pipeline import delayed
+from systolife.rtl.cells.neighbourhood import Neighbourhood, Register
 
 
 class PlainCell(wiring.Component):
@@ -67,7 +66,7 @@ class PlainRow:
     def __init__(self, cell: type[PlainCell | TableCell], **rule: Value | int) -> None:
         self._cell, self._rule = cell, rule
 
-    def next_row(self, m: Module, around: Neighbourhood, latency: int) -> Value:
+    def next_row(self, m: Module, around: Neighbourhood, register: Register) -> Value:
         cells = [self._cell() for _ in range(around.width)]
         for x, cell in enumerate(cells):
             m.submodules[f"cell_{x}"] = cell
@@ -76,4 +75,4 @@ class PlainRow:
                 cell.neighbours.eq(around.neighbours_of(x)),
                 *(getattr(cell, name).eq(value) for name, value in self._rule.items()),
             ]
-        return delayed(m, Cat(cell.next_state for cell in cells), latency, name="next_row")
+        return register(Cat(cell.next_state for cell in cells), name="next_row")

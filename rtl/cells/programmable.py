@@ -7,7 +7,9 @@ from amaranth import Const, Module, Value
 
 from systolife.rtl.cells.neighbourhood import Neighbourhood, Sum
 from systolife.rtl.cells.tuned import TunedRow
-from systolife.rtl.lib.luts import across, choose, lut, pick
+from systolife.rtl.lib.luts import choose, lut, pick
+from systolife.rtl.lib.pipeline import spread
+from systolife.spec.config import EngineConfig
 
 
 class ProgrammableRow(TunedRow):
@@ -31,14 +33,16 @@ class ProgrammableRow(TunedRow):
     The sum is at most 5 for a dead cell. For a live one it is at least 1, and counts the cell.
     """
 
-    def __init__(self, birth: Value, survival: Value) -> None:
-        self._birth, self._survival = birth, survival
+    def __init__(self, config: EngineConfig, birth: Value, survival: Value) -> None:
+        self._config, self._birth, self._survival = config, birth, survival
 
     def partial_sums(self, m: Module, around: Neighbourhood) -> Sequence[Value]:
         west, own, east = map(around.column_sum, (-1, 0, 1))
-        width = around.width
-        b = across(lut(m, "birth_differs", self._birth[4] ^ self._birth[8]), width)
-        s = across(lut(m, "survival_differs", self._survival[4] ^ self._survival[8]), width)
+        everywhere = partial(spread, m, self._config)
+        birth = [everywhere(self._birth[n], name=f"birth_{n}") for n in range(8)]
+        survival = [everywhere(self._survival[n], name=f"survival_{n}") for n in range(8)]
+        b = everywhere(self._birth[4] ^ self._birth[8], name="birth_differs")
+        s = everywhere(self._survival[4] ^ self._survival[8], name="survival_differs")
 
         carry = own.lo & east.lo
         odd = pair_lut(m, "odd", own.lo ^ east.lo)
@@ -46,15 +50,6 @@ class ProgrammableRow(TunedRow):
         mid = pair_lut(m, "mid", choose(own.hi ^ east.hi, ~(own.lo ^ east.lo), own.hi ^ carry))
         rare = pair_lut(m, "rare", choose(odd, mid & b, ~mid))
         many = pair_lut(m, "many", choose(twos, ~odd & ~mid & s, mid))
-
-        outer = Sum(*map(partial(choose, even_columns(width)), west, east))
-        total_twos = lut(m, "total_twos", twos ^ outer.hi ^ (odd & outer.lo))
-        return odd, twos, mid, rare, many, outer.lo, total_twos, around.alive
-
-    def next_state(self, m: Module, sums: Sequence[Value]) -> Value:
-        odd, twos, mid, rare, many, outer_lo, total_twos, alive = sums
-        birth = [across(bit, len(alive)) for bit in self._birth]
-        survival = [across(bit, len(alive)) for bit in self._survival]
 
         # The outcomes by the number of neighbours, modulo 4. Only 0 has three candidates.
         if_dead = [
@@ -72,10 +67,16 @@ class ProgrammableRow(TunedRow):
         dead = [pair_lut(m, f"dead_{n}", outcome) for n, outcome in enumerate(if_dead)]
         live = [pair_lut(m, f"live_{n}", outcome) for n, outcome in enumerate(if_alive)]
 
+        outer = Sum(*map(partial(choose, even_columns(around.width)), west, east))
+        total_twos = lut(m, "total_twos", twos ^ outer.hi ^ (odd & outer.lo))
+        return *dead, *live, odd ^ outer.lo, total_twos, around.alive
+
+    def next_state(self, m: Module, sums: Sequence[Value]) -> Value:
+        dead, live, (total_odd, total_twos, alive) = sums[:4], sums[4:8], sums[8:]
         # By the total of nine. Outcomes that use `rare` or `many` come late, so they go last.
         if_even = pick(m, "if_even", total_twos, ~alive, [live[3], live[1], dead[0], dead[2]])
         if_odd = pick(m, "if_odd", total_twos, alive, [dead[1], dead[3], live[0], live[2]])
-        return lut(m, "next_state", choose(odd ^ outer_lo, if_odd, if_even))
+        return lut(m, "next_state", choose(total_odd, if_odd, if_even))
 
 
 def even_columns(width: int) -> Const:

@@ -9,12 +9,11 @@ from collections.abc import Sequence
 
 from amaranth import Module, Value
 
-from systolife.rtl.cells.neighbourhood import Neighbourhood
-from systolife.rtl.lib.pipeline import delayed
+from systolife.rtl.cells.neighbourhood import Neighbourhood, Register
 
 
 class TunedRow(ABC):
-    """Works in two halves. With a latency of 1 there is a register between them."""
+    """Works in two halves. There may be a register between them."""
 
     uses_column_sums = True
 
@@ -24,6 +23,6 @@ class TunedRow(ABC):
     @abstractmethod
     def next_state(self, m: Module, sums: Sequence[Value]) -> Value: ...
 
-    def next_row(self, m: Module, around: Neighbourhood, latency: int) -> Value:
+    def next_row(self, m: Module, around: Neighbourhood, register: Register) -> Value:
         sums = enumerate(self.partial_sums(m, around))
-        return self.next_state(m, [delayed(m, s, latency, name=f"partial{n}") for n, s in sums])
+        return self.next_state(m, [register(s, name=f"partial{n}") for n, s in sums])

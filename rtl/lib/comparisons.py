@@ -7,20 +7,17 @@ from systolife.rtl.lib.notes import note
 from systolife.rtl.lib.pipeline import delayed
 
 
-def all_set(m: Module, bits: Value, *, name: str) -> Value:
-    """Two levels for up to 16 bits."""
-    if len(bits) <= 4:
-        return bits.all()
-    fours = Cat(bits[low : low + 4].all() for low in range(0, len(bits), 4))
-    return lut(m, f"{name}_fours", fours).all()
+def equal(m: Module, a: Value, b: Value, *, name: str) -> Value:
+    """Two levels for up to 8 bits. `b` is no wider than `a`."""
+    if len(a) <= 2:
+        return a == b
+    twos = Cat(a[low : low + 2] == b[low : low + 2] for low in range(0, len(a), 2))
+    return lut(m, f"{name}_twos", twos).all()
 
 
 def was_equal(m: Module, a: Value, b: Value, *, name: str) -> Value:
-    """Whether `a == b` a clock ago: two levels for up to 8 bits."""
-    if len(a) <= 2:
-        return delayed(m, a == b, name=name)
-    twos = Cat(a[low : low + 2] == b[low : low + 2] for low in range(0, len(a), 2))
-    return delayed(m, lut(m, f"{name}_twos", twos).all(), name=name)
+    """Whether `a == b` a clock ago."""
+    return delayed(m, equal(m, a, b, name=name), name=name)
 
 
 def was_at_least(m: Module, a: Value, b: Value, *, name: str) -> Value:

@@ -7,7 +7,6 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from systolife.rtl.lib.comparisons import all_set
 from systolife.rtl.lib.pipeline import delayed
 from systolife.spec.commands import COUNTER_BITS, VALUE_BITS
 from systolife.spec.errors import InputError
@@ -57,11 +56,11 @@ class Counter(wiring.Component):
         all_ones: Value = Const(1)
         for n, piece in enumerate(pieces):
             m.d.sync += carries[n].eq(reached & all_ones)
+            one_more = piece + 1
             with m.If(carries[n]):
-                m.d.sync += piece.eq(piece + 1)
+                m.d.sync += piece.eq(one_more)
             if piece is not pieces[-1]:
-                full = all_set(m, Cat(piece, all_ones), name=f"full_{n}")
-                all_ones = delayed(m, full, name=f"full_{n}")
+                all_ones = delayed(m, one_more[-1] & all_ones, name=f"full_{n}")
 
         with m.If(self.clear):
             m.d.sync += [register.eq(0) for register in (early, low, carries, *pieces)]
@@ -73,6 +72,7 @@ class Budget(wiring.Component):
     """The generations still to make.
 
     `some` and `enough` (for a pass of T) hold three clocks after `load`, and four after `spend`.
+    `load` must not come on the clock after `spend`.
     """
 
     load: Signal
@@ -112,10 +112,13 @@ class Budget(wiring.Component):
             m.d.sync += low.eq(rest)
         for n, piece in enumerate(pieces):
             m.d.sync += borrows[n].eq(self.spend & rest[-1] & ~nonzero[:n].any())
-            with m.If(borrows[n]):
-                m.d.sync += piece.eq(piece - 1)
+            # With one signal as both operand and select, a bit takes one LUT on an iCE40, not two.
+            less_one = piece + borrows[n].replicate(len(piece))
+            given = self.generations[len(Cat(low, *pieces[:n])) :]
+            with m.If(borrows[n] | self.load):
+                m.d.sync += piece.eq(Mux(borrows[n], less_one, given))
         with m.If(self.load):
-            m.d.sync += [Cat(low, *pieces).eq(self.generations), endless.eq(self.endless)]
+            m.d.sync += [low.eq(self.generations), endless.eq(self.endless)]
         m.d.comb += self.left.eq(Cat(low, *pieces))
 
         plenty = endless | nonzero.any()

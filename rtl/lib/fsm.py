@@ -18,6 +18,7 @@ from typing import Self
 from amaranth import Cat, Module, Signal, Value
 
 from systolife.rtl.lib.notes import note
+from systolife.rtl.lib.pipeline import on
 
 
 class OneHotFSM:
@@ -25,10 +26,11 @@ class OneHotFSM:
 
     At most one `next` may apply on a clock: unlike in `m.FSM`, a later one does not override.
     A `next` leads out of the state that was opened last, also when it stands after that block.
+    With a `tick`, the state changes only while that is high.
     """
 
-    def __init__(self, m: Module) -> None:
-        self._m = m
+    def __init__(self, m: Module, tick: Value | None = None) -> None:
+        self._m, self._tick = m, tick
         self._defined: list[str] = []
         self._flags: dict[str, Signal] = {}
         self._transitions: dict[tuple[str, str], Signal] = {}
@@ -57,11 +59,11 @@ class OneHotFSM:
 
     def entering(self, state: str) -> Value:
         """High on the clock before `state` begins. Ask after the last `next`."""
-        return Cat(on for (_, target), on in self._transitions.items() if target == state).any()
+        return Cat(go for (_, target), go in self._transitions.items() if target == state).any()
 
     def leaving(self, state: str) -> Value:
         """High on the last clock of `state`. Ask after the last `next`."""
-        return Cat(on for (source, _), on in self._transitions.items() if source == state).any()
+        return Cat(go for (source, _), go in self._transitions.items() if source == state).any()
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         if failure:
@@ -73,5 +75,6 @@ class OneHotFSM:
             for state in self._defined
         )
         note(self._flags[self._defined[0]], f"A one-hot machine: {'; '.join(steps).lower()}.")
-        for state, flag in self._flags.items():
-            self._m.d.sync += flag.eq(self.entering(state) | flag & ~self.leaving(state))
+        with on(self._m, self._tick):
+            for state, flag in self._flags.items():
+                self._m.d.sync += flag.eq(self.entering(state) | flag & ~self.leaving(state))

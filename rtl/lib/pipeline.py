@@ -1,21 +1,66 @@
-"""Pipeline registers, their copies for each span of columns, and a timer."""
+"""Pipeline registers, their copies for each span of columns, and a timer.
+
+A paced engine moves only on the clocks that are a `tick`. An engine that is not paced has no such
+signal, and gives None in its place.
+"""
+
+from contextlib import AbstractContextManager, nullcontext
+from itertools import pairwise
+from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value, signed
 from amaranth.hdl import ValueLike
 
+from systolife.rtl.lib.luts import across, lut
 from systolife.spec.config import EngineConfig
 
 COPY_ATTRIBUTE = "systolife_copy"
 """Marks registers that are duplicates on purpose, so that a synthesis script can keep them."""
 
 
-def delayed(m: Module, value: Value, clocks: int = 1, *, name: str, reset: bool = False) -> Value:
-    """`value` as it was `clocks` ago. Data needs no reset, and is faster and smaller without."""
+def tick_of(interface: Any) -> Value | None:
+    return getattr(interface, "tick", None)
+
+
+def on(m: Module, tick: Value | None) -> AbstractContextManager[None]:
+    """Like `m.If(tick)`."""
+    return nullcontext() if tick is None else m.If(tick)
+
+
+def pulse(value: Value, tick: Value | None) -> Value:
+    """`value` on a tick, and zero between ticks."""
+    return value if tick is None else Mux(tick, value, 0)
+
+
+def delayed(
+    m: Module,
+    value: Value,
+    clocks: int = 1,
+    *,
+    name: str,
+    reset: bool = False,
+    tick: Value | None = None,
+) -> Value:
+    """`value` as it was `clocks` ago. Data needs no reset, and is faster and smaller without.
+
+    Several bits of `tick` are copies of one. Each enables its share of the register.
+    """
     for age in range(1, clocks + 1):
         register = Signal(value.shape(), name=f"{name}_{age}", reset_less=not reset)
-        m.d.sync += register.eq(value)
+        assign(m, register, value, tick)
         value = register
     return value
+
+
+def assign(m: Module, register: Signal, value: Value, tick: Value | None) -> None:
+    if tick is None:
+        m.d.sync += register.eq(value)
+        return
+    cuts = [len(register) * n // len(tick) for n in range(len(tick) + 1)]
+    for n, (low, high) in enumerate(pairwise(cuts)):
+        if low < high:
+            with m.If(tick[n]):
+                m.d.sync += register[low:high].eq(value[low:high])
 
 
 def copy_of(m: Module, value: Value, *, name: str, init: int = 0) -> Signal:
@@ -33,6 +78,14 @@ def copies(m: Module, config: EngineConfig, bit: Value, *, name: str, init: int 
     return Cat(copy_of(m, each, name=f"{name}_{n}", init=init) for n, each in enumerate(bits))
 
 
+def spread(m: Module, config: EngineConfig, setting: Value, *, name: str) -> Value:
+    """A bit that is steady during a step, in every column. With spans it is a clock late."""
+    if config.span is None:
+        return across(lut(m, name, setting), config.width)
+    each = zip(copies(m, config, setting, name=name), config.spans, strict=True)
+    return Cat(across(bit, columns.stop - columns.start) for bit, columns in each)
+
+
 def blanked(config: EngineConfig, row: Value, blank: Value) -> Value:
     """`row`, with zeros in the spans whose bit of `blank` is high.
 
@@ -46,15 +99,18 @@ def gated(config: EngineConfig, row: Value, enable: Value) -> Value:
     return Cat(Mux(enable[n], row[columns], 0) for n, columns in enumerate(config.spans))
 
 
-def timer(m: Module, restart: Value, clocks_less_two: ValueLike, *, name: str) -> Value:
+def timer(
+    m: Module, restart: Value, clocks_less_two: ValueLike, *, name: str, tick: Value | None = None
+) -> Value:
     """High from so many clocks after the last one with `restart`.
 
     It counts up from below zero, so that the result is the sign bit, with no comparison behind it.
     """
     start = Value.cast(clocks_less_two)
     count = Signal(signed(len(start) + (not start.shape().signed)), name=name)
-    with m.If(restart):
-        m.d.sync += count.eq(~(start | Const(0, count.shape())))
-    with m.Elif(count[-1]):
-        m.d.sync += count.eq(count + 1)
+    with on(m, tick):
+        with m.If(restart):
+            m.d.sync += count.eq(~(start | Const(0, count.shape())))
+        with m.Elif(count[-1]):
+            m.d.sync += count.eq(count + 1)
     return ~count[-1]

@@ -9,9 +9,9 @@ from amaranth.lib.wiring import In
 from systolife.rtl.interface import COMMAND, engine_signature, outgoing_word
 from systolife.rtl.lib.fsm import OneHotFSM
 from systolife.rtl.link.crossing import job_signature
-from systolife.spec.commands import REFUSAL_BITS
+from systolife.spec.commands import COUNTER_BITS, REFUSAL_BITS
 from systolife.spec.config import EngineConfig
-from systolife.spec.protocol import STATUS_FIELDS, Flag
+from systolife.spec.protocol import STATUS_FIELDS, Flag, status_fields
 
 
 class Action(enum.Enum, shape=2):
@@ -22,21 +22,29 @@ class Action(enum.Enum, shape=2):
     GET = 2
     """Answer with the engine's next `word`."""
     STATUS = 3
-    """Answer with the next byte of `status`; with `new_status`, the first of a new one."""
+    """Answer with the next byte of `status`; with `new_status`, the first of a new one.
+
+    With `settings_next`, that byte is the first after the counters.
+    """
+
+
+COUNTED_BYTES = (STATUS_FIELDS["flags"] + 2 * COUNTER_BITS) // 8
 
 
 def job_layout(config: EngineConfig) -> data.StructLayout:
     return data.StructLayout(
-        {"action": Action, "command": COMMAND, "word": config.word_bits, "new_status": 1}
+        {
+            "action": Action,
+            "command": COMMAND,
+            "word": config.word_bits,
+            "new_status": 1,
+            "settings_next": 1,
+        }
     )
 
 
 def answer_layout(config: EngineConfig) -> data.StructLayout:
     return data.StructLayout({"refusal": REFUSAL_BITS, "word": outgoing_word(config), "status": 8})
-
-
-def status_fields(config: EngineConfig) -> dict[str, int]:
-    return {name: bits for name, bits in STATUS_FIELDS.items() if name != "lap" or config.settle}
 
 
 class Port(wiring.Component):
@@ -109,9 +117,15 @@ class Port(wiring.Component):
 
         # All of the status is taken on one clock, so that it is consistent while the engine runs.
         present = self._status()
-        snapshot = Signal(len(present), reset_less=True)
+        # Without SOW or SETTLE only a request changes the rest, so that can be taken later.
+        at_once = len(present) if self.config.sow or self.config.settle else 8 * COUNTED_BYTES
+        snapshot = Signal(at_once, reset_less=True)
+        following: Value = snapshot[8:]
+        if len(rest := present[at_once:]):
+            low = Mux(job.settings_next, rest, following[: len(rest)])
+            following = Cat(low, following[len(rest) :])
         with m.If(fsm.ongoing("STATUS")):
-            m.d.sync += snapshot.eq(Mux(job.new_status, present, snapshot[8:]))
+            m.d.sync += snapshot.eq(Mux(job.new_status, present, following))
 
         m.d.comb += [
             self.i.answer.refusal.eq(refusal),
@@ -136,4 +150,6 @@ class Port(wiring.Component):
             "spare": Const(0, STATUS_FIELDS["spare"]),
             **{name: engine.settings[name] for name, _ in engine.settings.shape()},
         }
+        if self.config.pacing:
+            values["allowance"] = engine.allowance
         return Cat(values[name] for name in status_fields(self.config))

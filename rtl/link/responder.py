@@ -11,10 +11,10 @@ from amaranth.lib.wiring import In, Out
 from systolife.rtl.interface import SETTINGS
 from systolife.rtl.link.crossing import request_signature
 from systolife.rtl.link.framing import TO_SEND
-from systolife.rtl.link.port import Action, answer_layout, job_layout, status_fields
+from systolife.rtl.link.port import COUNTED_BYTES, Action, answer_layout, job_layout
 from systolife.rtl.link.queue import QUEUED
 from systolife.spec.commands import OP_BITS, REFUSAL_BITS, VALUE_BITS
-from systolife.spec.protocol import ROW_NUMBER_BYTES, SOW_FIELDS, Code, Identity
+from systolife.spec.protocol import ROW_NUMBER_BYTES, SOW_FIELDS, Code, Identity, status_fields
 
 ARGUMENTS = data.StructLayout(SOW_FIELDS)
 """The longest arguments. Those of every other request lie over their start."""
@@ -87,7 +87,11 @@ class Responder(wiring.Component):
 
         storing = Signal()
         self._gather_arguments(m, index, storing)
-        m.d.comb += [jobs.payload.command.op.eq(code), jobs.payload.new_status.eq(index == 0)]
+        m.d.comb += [
+            jobs.payload.command.op.eq(code),
+            jobs.payload.new_status.eq(index == 0),
+            jobs.payload.settings_next.eq(index == COUNTED_BYTES),
+        ]
 
         # Block RAM is plentiful where logic is scarce.
         rom: memory.Memory = memory.Memory(

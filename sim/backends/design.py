@@ -35,6 +35,10 @@ def inner_signals(core: Core) -> list[tuple[str, int, Signal]]:
     engine = core.engine
     found = [("front", 0, engine.progress.front), ("read_data", 0, engine.banks.read_data)]
     found += [(f"stage_{n}", 0, stage.o) for n, stage in enumerate(engine.array.stages)]
+    if engine.config.pacing:
+        found += [("tick", 0, engine.pacer.tick)]
+        for n, stage in enumerate(engine.array.stages):
+            found += [(f"north_{n}", 0, stage.rows[0]), (f"centre_{n}", 0, stage.rows[1])]
     for ram, columns in zip(engine.banks.rams, engine.config.spans, strict=True):
         found += [
             ("read_enable", 0, ram.read_enable),

@@ -24,4 +24,4 @@ def url():
 def wrong_rtl(patch_rtl):
     """Every cell follows WRONG_RULE, whatever it is told. Ask for this before `url`."""
     masks = Const(WRONG_RULE.birth_mask, 9), Const(WRONG_RULE.survival_mask, 9)
-    patch_rtl.setattr(stage, "cells_for", lambda *_: ProgrammableRow(*masks))
+    patch_rtl.setattr(stage, "cells_for", lambda config, *_: ProgrammableRow(config, *masks))

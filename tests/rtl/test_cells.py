@@ -38,7 +38,7 @@ def next_rows(config, rule, windows):
     rows = [Signal(WIDTH + 2) for _ in range(3)]
     birth, survival = (Signal(9, init=mask) for mask in rule.masks)
     around = Neighbourhood(*rows, add_three(m, "column", *rows))
-    next_row = cells_for(config, birth, survival).next_row(m, around, 0)
+    next_row = cells_for(config, birth, survival).next_row(m, around, lambda row, name: row)
     found = []
 
     async def bench(context):

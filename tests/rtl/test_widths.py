@@ -3,37 +3,42 @@
 import random
 
 import pytest
-from amaranth import Const, Module, Signal
+from amaranth import ClockDomain, Const, Module, Signal
 from amaranth.sim import Simulator
 
+from systolife.rtl.border import bit_at
 from systolife.rtl.geometry import used_columns
-from systolife.rtl.lib.luts import bit_at
+from systolife.spec.config import EngineConfig
 
 WIDTHS = [1, 2, 3, 16, 17, 37, 256, 300]
 
 
-def simulate(m, bench, *, clocked):
+def simulate(m, bench):
+    m.domains.sync = ClockDomain()
     simulator = Simulator(m)
-    if clocked:
-        simulator.add_clock(1e-6)
+    simulator.add_clock(1e-6)
     simulator.add_testbench(bench)
     simulator.run()
 
 
 @pytest.mark.parametrize("width", WIDTHS)
-def test_any_column_can_be_picked(width):
+@pytest.mark.parametrize("span", [None, 24])
+def test_any_column_can_be_picked(width, span):
     m, row, index, picked = Module(), Signal(width), Signal(range(width)), Signal()
-    m.d.comb += picked.eq(bit_at(m, row, index))
+    m.d.comb += picked.eq(
+        bit_at(m, EngineConfig(width=width, height=1, span=span), row, index).any()
+    )
     noise = random.Random(width)
 
     async def bench(context):
         for x in range(width):
             context.set(index, x)
+            await context.tick()
             for cells in (1 << x, ~(1 << x), noise.getrandbits(width)):
                 context.set(row, Const(cells, width).value)
                 assert context.get(picked) == cells >> x & 1, x
 
-    simulate(m, bench, clocked=False)
+    simulate(m, bench)
 
 
 @pytest.mark.parametrize("width", WIDTHS)
@@ -51,4 +56,4 @@ def test_the_used_columns_end_at_the_last(width):
             await context.tick()
             assert context.get(used) == 0, x
 
-    simulate(m, bench, clocked=True)
+    simulate(m, bench)

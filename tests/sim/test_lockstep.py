@@ -13,7 +13,7 @@ from systolife.sim.backends.design import export
 from systolife.sim.benches.lockstep import corners, scenarios
 from systolife.sim.benches.lockstep.launch import run_scenarios
 from systolife.sim.tools.job import LOG_FILE
-from systolife.spec.config import RAM_LATENCIES, STAGE_LATENCIES, EngineConfig
+from systolife.spec.config import RAM_LATENCIES, STAGE_LATENCIES, EngineConfig, Pacing
 from systolife.spec.rule import LIFE, Rule
 from tests.scenarios import cases, scenarios_in
 
@@ -34,8 +34,12 @@ PROGRAMMABLE = EngineConfig(
     settle=True,
     sow=True,
 )
-ENGINES = {"fixed": FIXED, "programmable": PROGRAMMABLE}
+PACING = Pacing(group=2, busy_ma=90, allowance_ma=14)
+PACED = replace(PROGRAMMABLE, height=12, stage_latency=5, pacing=PACING)
+ENGINES = {"fixed": FIXED, "programmable": PROGRAMMABLE, "paced": PACED}
 DESIGNS = [f"{engine}-{simulator}" for engine in ENGINES for simulator in ("icarus", "verilator")]
+# Columns beyond a narrow world are X until they have been loaded, and the meter counts them too.
+DESIGNS.remove("paced-icarus")
 
 
 def passes(config, folder, names, simulator="icarus"):
@@ -73,6 +77,13 @@ def test_every_latency(ram, stage, rule, tmp_path):
     assert passes(config, tmp_path, PASSES)
 
 
+@pytest.mark.parametrize(("ram", "stage"), [(1, 2), (1, 3), (2, 5), (3, 2), (3, 4)], ids=str)
+def test_a_stall_at_every_latency(ram, stage, tmp_path):
+    config = replace(FIXED, width=9, height=12, stages=2, pacing=PACING, span=4)
+    config = replace(config, ram_latency=ram, stage_latency=stage, input_register=ram == 3)
+    assert passes(config, tmp_path, [*PASSES[1:], "limits", "anything_at_any_time"])
+
+
 @pytest.mark.parametrize(
     "options",
     [
@@ -97,7 +108,8 @@ def test_odd_shapes(options, tmp_path):
 @pytest.mark.parametrize("board", ["icebreaker", "tangnano9k", "ulx3s-85f"])
 def test_the_tuned_forms(board, tmp_path):
     tuned = board_design(board, "fast").system.engine
-    config = replace(tuned, width=20, height=16, stages=3, word_width=4, span=8)
+    pacing = replace(PACING, group=tuned.pacing.group, allowance_ma=40)
+    config = replace(tuned, width=20, height=16, stages=3, word_width=4, span=8, pacing=pacing)
     assert passes(config, tmp_path, [*SHAPES, "steady_rate", "gliders_at_the_edges"])
 
 

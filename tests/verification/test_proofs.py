@@ -38,7 +38,7 @@ FAULTS = [
     ("cell-fixed", CompiledRow, "next_row", "gate.table,", "gate.table[::-1],", WRONG_CELL),
     ("cell-map", CompiledRow, "next_row", "around.north", "around.south", WRONG_CELL),
     ("any-rule-torus", stage, "bordered_at", "wraps & row[0]", "row[0] & 0", "each_row"),
-    ("counters", Counter, "elaborate", "Cat(piece, all_ones)", "piece", "not inductive"),
+    ("counters", Counter, "elaborate", "one_more[-1] & all_ones", "one_more[-1]", "not inductive"),
     ("commands", Dispatcher, "_faults", "uses_world & self.step.busy |", "", "nothing_disturbs"),
     ("passes", Sequencer, "elaborate", "depth + transit", "depth - 1 + transit", "read"),
     ("link-repeats", Responder, "elaborate", "== self.sequence", "<= self.sequence", "no_other"),

@@ -54,7 +54,7 @@ class Bench:
         for _ in range(clocks):
             for watcher in self.watchers:
                 watcher(self)
-            self.prediction.tick(self.inputs)
+            self.prediction.tick(self.inputs, self._monitor.changes())
             await self._edge()
             self.clock += 1
             self.ports = self._monitor.compare(self.clock, self.prediction.expected())

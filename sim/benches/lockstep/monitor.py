@@ -67,6 +67,13 @@ class Monitor:
                 ports[wire.name] = value
         return ports
 
+    def changes(self) -> list[int]:
+        """In a paced engine: for each stage, the columns in which its two rows differ."""
+        rows = [
+            int(w.handle.value) for w in self._wires if w.name.startswith(("north_", "centre_"))
+        ]
+        return [north ^ centre for north, centre in zip(rows[::2], rows[1::2], strict=True)]
+
     def _explain(self, clock: int, wire: _Wire, text: str, bits: Bits, wrong: int) -> str:
         bit = (wrong & -wrong).bit_length() - 1
         if wire.name.startswith(_ROWS):

@@ -23,6 +23,7 @@ from systolife.sim.benches.lockstep.stimulus import (
     random_world,
 )
 from systolife.spec.commands import Command, Op, Refusal
+from systolife.spec.pacing import Scale
 from systolife.spec.timing import clocks_per_pass
 from systolife.spec.words import to_words, words_per_row
 from systolife.spec.world import Edge, World
@@ -129,6 +130,8 @@ async def random_worlds_with_stalls(bench: Bench) -> None:
 async def steady_rate(bench: Bench) -> None:
     """A further pass costs what `clocks_per_pass` says, by the engine's own counter."""
     config = bench.config
+    if config.pacing:
+        await bench.do(Command(Op.LIMIT, Scale(config).most_allowance))
     for edge in Edge:
         await bench.load(random_world(bench, height=config.height, edge=edge))
         await bench.step(config.stages)
@@ -229,7 +232,7 @@ async def refusals(bench: Bench) -> None:
     """Every bit of every checked field, flipped alone. The prediction says which are refused."""
     world = await run(bench, random_world(bench, height=bench.config.height), 1)
     load = Command.describing(Op.LOAD, world)
-    commands = [Command(op) for op in range(Op.SETTLE + 1, 16)]
+    commands = [Command(op) for op in range(16) if op not in list(Op)]
     for name, bits in {"width": 16, "height": 16, "birth": 9, "survival": 9}.items():
         values = [0, *(getattr(load, name) ^ 1 << bit for bit in range(bits))]
         commands += [replace(load, **{name: value}) for value in values]
@@ -280,6 +283,28 @@ async def settling(bench: Bench) -> None:
             if config.signature_bits == 32:
                 assert np.array_equal(advance(world, laps[-1]).cells, world.cells)
     assert laps
+
+
+@scenario
+async def limits(bench: Bench) -> None:
+    """A lower limit takes more clocks for the same result, and may come at any time."""
+    config = bench.config
+    if not config.pacing:
+        assert await bench.command(Command(Op.LIMIT, 1)) is Refusal.BAD_OP
+        return
+    most = Scale(config).most_allowance
+    world, clocks = random_world(bench, width=config.width, height=config.height), []
+    for allowance in (most, most // 16, most // 64):
+        await bench.do(Command(Op.LIMIT, allowance))
+        await run(bench, world, 2 * config.stages + 1)
+        clocks.append(bench.ports["cycles"])
+    assert clocks[0] < clocks[1] < clocks[2]
+    await bench.load(world)
+    await bench.do(Command(Op.RUN))
+    for bit in range(most.bit_length() + 1):
+        await bench.do(Command(Op.LIMIT, 1 << bit | bench.random.getrandbits(bit)))
+    await bench.do(Command(Op.STOP))
+    await holds(bench, advance(world, bench.ports["generation"]))
 
 
 @scenario

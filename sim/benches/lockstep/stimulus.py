@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from systolife.sim.benches.lockstep.bench import Bench
-from systolife.spec.commands import Command, Op
+from systolife.spec.commands import VALUE_BITS, Command, Op
 from systolife.spec.rule import Rule
 from systolife.spec.world import Cells, Edge, World
 
@@ -38,6 +38,8 @@ def random_command(bench: Bench) -> Command:
     op = source.choice([*Op, Op.STEP, Op.STEP, Op.STOP, Op.LOAD])
     world = random_world(bench, height=source.randint(1, min(4, config.height)))
     value = source.randrange(5 if op in (Op.SEEK, Op.READ_ROW) else 3 * config.stages + 1)
+    if op == Op.LIMIT:
+        value = source.getrandbits(VALUE_BITS)
     return replace(Command.describing(op, world), value=value, density=source.getrandbits(8))
 
 

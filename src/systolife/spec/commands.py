@@ -39,6 +39,8 @@ class Op(IntEnum):
     """A LOAD whose cells come from seed `value`, each alive with a chance of `density` / 256."""
     SETTLE = 9
     """A STEP that ends early, a few passes after `settled` rises."""
+    LIMIT = 11
+    """Let a paced engine's array draw `value` + 1 mA, until the next LIMIT or a reset."""
 
 
 class Refusal(IntEnum):

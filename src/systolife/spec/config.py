@@ -12,8 +12,45 @@ from systolife.spec.world import MAX_SIDE, World
 
 MAX_STAGES = 128
 RAM_LATENCIES = range(1, 4)
-STAGE_LATENCIES = range(2, 5)
+STAGE_LATENCIES = range(2, 6)
 CELLS = ("tuned", "plain")
+
+
+_COLUMNS_AND_STAGES_TO_A_TICK = 64
+_GOLDEN_RATIO = 0.618034
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pacing:
+    """How an engine is slowed while its world is busy. `boards.power` works it out for a board.
+
+    Parameters
+    ----------
+    group
+        Columns that count as one. More take less logic, and make a quiet world seem busier.
+    busy_ma
+        What the array is taken to draw while every group changes on every clock.
+    allowance_ma
+        What it may draw after a reset, less one.
+    """
+
+    group: int
+    busy_ma: int
+    allowance_ma: int
+
+    def __post_init__(self) -> None:
+        for name, least, most in (
+            ("group", 1, 255),
+            ("busy_ma", 1, 2**22),
+            ("allowance_ma", 0, 2**22),
+        ):
+            _require(self, name, range(least, most + 1))
+
+
+def _require(owner: object, name: str, allowed: range) -> None:
+    value = getattr(owner, name)
+    if type(value) is not int or value not in allowed:
+        raise InputError(f"{name} must be {allowed[0]} to {allowed[-1]}, not {value!r}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +77,7 @@ class EngineConfig:
         Spend the last of those clocks in a register beside the array. Its reset clears the rows
         that were not read, which takes a LUT out of the first stage's cells.
     stage_latency
-        Clocks from a row entering a stage to its next generation leaving, 2 to 4.
+        Clocks from a row entering a stage to its next generation leaving, 2 to 5.
     spare_register
         With a stage latency above 2, work out one of a cell's delayed bits instead of storing it:
         a LUT more and a flip-flop less, which is smaller where each flip-flop takes a LUT's place.
@@ -55,6 +92,8 @@ class EngineConfig:
         Build the logic that fills a world at random.
     signature_bits
         How much of the signature is compared. Fewer bits give more false alarms.
+    pacing
+        Build the logic that holds the current under a limit.
     """
 
     width: int
@@ -72,15 +111,16 @@ class EngineConfig:
     settle: bool = False
     sow: bool = False
     signature_bits: int = SIGNATURE_BITS
+    pacing: Pacing | None = None
 
     def __post_init__(self) -> None:
         sides = range(1, MAX_SIDE + 1)
-        self._require("width", sides)
-        self._require("height", sides)
-        self._require("stages", range(1, MAX_STAGES + 1))
-        self._require("ram_latency", RAM_LATENCIES)
-        self._require("stage_latency", STAGE_LATENCIES)
-        self._require("signature_bits", range(1, SIGNATURE_BITS + 1))
+        _require(self, "width", sides)
+        _require(self, "height", sides)
+        _require(self, "stages", range(1, MAX_STAGES + 1))
+        _require(self, "ram_latency", RAM_LATENCIES)
+        _require(self, "stage_latency", STAGE_LATENCIES)
+        _require(self, "signature_bits", range(1, SIGNATURE_BITS + 1))
         if self.input_register and self.ram_latency == 1:
             raise InputError("input_register must be off unless ram_latency is 2 or more")
         if not (self.rule is None or isinstance(self.rule, Rule)):
@@ -88,18 +128,13 @@ class EngineConfig:
         if self.cell not in CELLS:
             raise InputError(f"cell must be {' or '.join(CELLS)}, not {self.cell!r}")
         if self.word_width is not None:
-            self._require("word_width", sides)
+            _require(self, "word_width", sides)
             if self.word_width.bit_count() != 1:
                 raise InputError(f"word_width must be a power of two, not {self.word_width}")
         if self.span is not None:
-            self._require("span", sides)
+            _require(self, "span", sides)
             if self.words > 1 and self.span % self.word_bits:
                 raise InputError(f"span must be whole words of {self.word_bits}, not {self.span}")
-
-    def _require(self, name: str, allowed: range) -> None:
-        value = getattr(self, name)
-        if type(value) is not int or value not in allowed:
-            raise InputError(f"{name} must be {allowed[0]} to {allowed[-1]}, not {value!r}")
 
     @property
     def programmable(self) -> bool:
@@ -123,7 +158,26 @@ class EngineConfig:
     @property
     def spans(self) -> list[slice]:
         """The columns of each span."""
-        step = self.span or self.width
+        return self._cut(self.span or self.width)
+
+    @property
+    def tick_copies(self) -> int:
+        """Registers that bring a paced engine's tick to its columns, each in every stage."""
+        if self.span is None:
+            return 1
+        columns = _COLUMNS_AND_STAGES_TO_A_TICK // self.stages // (1 + self.programmable)
+        return len(self._cut(min(self.span, 2 ** max(columns - 1, 3).bit_length())))
+
+    @property
+    def watched(self) -> list[tuple[slice, int]]:
+        """If paced: each group of columns, and the stage in which its changes are counted.
+
+        Each stage has its share of them, in an order with no period that a pattern could match.
+        """
+        groups = self._cut(self.pacing.group) if self.pacing else []
+        return [(each, int(n * _GOLDEN_RATIO % 1 * self.stages)) for n, each in enumerate(groups)]
+
+    def _cut(self, step: int) -> list[slice]:
         return [slice(x, min(x + step, self.width)) for x in range(0, self.width, step)]
 
     def objection(self, world: World) -> str | None:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from enum import IntEnum, IntFlag
 
 from systolife.spec.commands import COUNTER_BITS, REFUSAL_BITS, Op
-from systolife.spec.config import EngineConfig
+from systolife.spec.config import EngineConfig, Pacing
+from systolife.spec.pacing import ALLOWANCE_BITS
 from systolife.spec.rule import Rule
-from systolife.spec.system import NAME, SystemConfig
+from systolife.spec.system import NAME, Currents, SystemConfig
 
 MAGIC = b"SYLF"
 VERSION = 1
@@ -45,6 +46,7 @@ class Code(IntEnum):
     SETTLE = Op.SETTLE
     PLAY = 10
     """Not the engine's: it sets a `video` design running by itself again."""
+    LIMIT = Op.LIMIT
     INVALID = 14
     """Never a command. Codes above 15 are taken for it."""
     IDENTIFY = 15
@@ -63,6 +65,9 @@ class Feature(IntFlag):
     SOW = 4
     VIRTUAL = 8
     ANY_WIDTH = 16
+    LONGER_STAGES = 32
+    """The stage latency is one more than is given. The first clients refuse any above 4."""
+    CURRENTS = 64
 
 
 SETTINGS_FIELDS = {"width": 16, "height": 16, "birth": 9, "survival": 9, "torus": 1, "spare": 5}
@@ -75,8 +80,15 @@ STATUS_FIELDS = {
     "generation": COUNTER_BITS,
     "cycles": COUNTER_BITS,
     **SETTINGS_FIELDS,
-    "lap": COUNTER_BITS,  # sent only with Feature.SETTLE
+    "lap": COUNTER_BITS,
+    "allowance": ALLOWANCE_BITS,
 }
+
+
+def status_fields(config: EngineConfig) -> dict[str, int]:
+    """Those that this engine sends."""
+    absent = {"lap": not config.settle, "allowance": not config.pacing}
+    return {name: bits for name, bits in STATUS_FIELDS.items() if not absent.get(name)}
 
 
 def pack(fields: dict[str, int], **values: int) -> bytes:
@@ -98,6 +110,7 @@ def unpack(fields: dict[str, int], data: bytes) -> dict[str, int]:
 
 
 _IDENTITY = struct.Struct("<4sBHHHBBBBHHI")
+_CURRENTS = struct.Struct("<IIIIB")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +122,7 @@ class Identity:
     engine: EngineConfig
     engine_hz: int
     virtual: bool
+    currents: Currents | None = None
 
     @classmethod
     def of(cls, config: SystemConfig) -> Identity:
@@ -118,6 +132,7 @@ class Identity:
             engine=config.engine,
             engine_hz=config.engine_hz,
             virtual=config.virtual,
+            currents=config.currents,
         )
 
     @property
@@ -134,6 +149,8 @@ class Identity:
             | Feature.SOW * engine.sow
             | Feature.VIRTUAL * self.virtual
             | Feature.ANY_WIDTH * engine.any_width
+            | Feature.LONGER_STAGES * (engine.stage_latency > 4)
+            | Feature.CURRENTS * bool(self.currents or engine.pacing)
         )
         numbers = _IDENTITY.pack(
             MAGIC,
@@ -144,13 +161,17 @@ class Identity:
             engine.stages,
             engine.word_bits,
             engine.ram_latency,
-            engine.stage_latency,
+            min(engine.stage_latency, 4),
             *(engine.rule.masks if engine.rule else (0, 0)),
             self.engine_hz,
         )
         data = numbers + f"{self.board}\0{self.preset}\0".encode()
         if engine.rule and self.protocol == TABLE_VERSION:
             data += engine.rule.table.to_bytes(TABLE_BYTES, "little")
+        if features & Feature.CURRENTS:
+            pacing = engine.pacing
+            paced = (pacing.busy_ma, pacing.allowance_ma, pacing.group) if pacing else (0, 0, 0)
+            data += _CURRENTS.pack(*(self.currents or (0, 0)), *paced)
         return data
 
     @classmethod
@@ -164,12 +185,22 @@ class Identity:
         board, preset, later = data[_IDENTITY.size :].decode("latin-1").split("\0", 2)
         if not (NAME.fullmatch(board) and NAME.fullmatch(preset)):
             raise ValueError("not a name")
-        if version == TABLE_VERSION and len(later) >= TABLE_BYTES:
-            rule = Rule.from_table(int.from_bytes(later[:TABLE_BYTES].encode("latin-1"), "little"))
+        rest = later.encode("latin-1")
+        if version == TABLE_VERSION and len(rest) >= TABLE_BYTES:
+            rule = Rule.from_table(int.from_bytes(rest[:TABLE_BYTES], "little"))
+            rest = rest[TABLE_BYTES:]
         elif version == VERSION:
             rule = Rule.from_masks(birth, survival)
         else:
             raise ValueError("not a known version")
+        currents = pacing = None
+        if features & Feature.CURRENTS:
+            if len(rest) < _CURRENTS.size:
+                raise ValueError("not an identity")
+            supply_ma, least_ma, busy_ma, allowance_ma, group = _CURRENTS.unpack_from(rest)
+            currents = Currents(supply_ma, least_ma) if supply_ma else None
+            if group:
+                pacing = Pacing(group=group, busy_ma=busy_ma, allowance_ma=allowance_ma)
         engine = EngineConfig(
             width=width,
             height=height,
@@ -177,10 +208,18 @@ class Identity:
             rule=None if features & Feature.PROGRAMMABLE else rule,
             any_width=bool(features & Feature.ANY_WIDTH),
             ram_latency=ram_latency,
-            stage_latency=stage_latency,
+            stage_latency=stage_latency + bool(features & Feature.LONGER_STAGES),
             word_width=word_width,
             settle=bool(features & Feature.SETTLE),
             sow=bool(features & Feature.SOW),
+            pacing=pacing,
         )
         virtual = bool(features & Feature.VIRTUAL)
-        return cls(board=board, preset=preset, engine=engine, engine_hz=engine_hz, virtual=virtual)
+        return cls(
+            board=board,
+            preset=preset,
+            engine=engine,
+            engine_hz=engine_hz,
+            virtual=virtual,
+            currents=currents,
+        )

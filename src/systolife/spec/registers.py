@@ -19,7 +19,7 @@ ADDRESS_BITS = 12
 REGISTER_BITS = 32
 STREAM_WIDTHS = tuple(2**n for n in range(3, 11))
 
-BUS_OPS = tuple(op for op in Op if op is not Op.SEEK)
+BUS_OPS = tuple(op for op in Op if op not in (Op.SEEK, Op.LIMIT))
 """A bus loses no words, so a load never has to go back."""
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from systolife.spec.config import EngineConfig
 from systolife.spec.errors import InputError
@@ -20,6 +21,17 @@ MAX_LINK_WIDTH = 1536
 MIN_DIVISOR = 4
 MAX_RATE_ERROR = 0.01
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,31}")
+
+
+class Currents(NamedTuple):
+    """In the core, by the estimate.
+
+    `least_ma` is the lowest limit that a design can keep to. A paced engine's limit is that and
+    its allowance. Without pacing, it is what the busiest world draws.
+    """
+
+    supply_ma: int
+    least_ma: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +52,8 @@ class SystemConfig:
         The link's clock must divide to within 1% of it.
     virtual
         The design says that it is a simulation, so that its speed is not taken for a board's.
+    currents
+        What it says of its current, if anything.
     """
 
     engine: EngineConfig
@@ -49,6 +63,7 @@ class SystemConfig:
     link_hz: int | None
     baud: int = BAUD
     virtual: bool = False
+    currents: Currents | None = None
 
     def __post_init__(self) -> None:
         if self.engine.word_width not in WORD_WIDTHS:

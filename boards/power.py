@@ -1,0 +1,147 @@
+"""Estimates a design's core current, and gives it the pacing that keeps that under its supply.
+
+docs/power.md says where each constant comes from, and which of them are assumptions.
+"""
+
+from dataclasses import replace
+from math import ceil, sqrt
+from typing import NamedTuple
+
+from systolife.boards.board import Chip, Design
+from systolife.boards.flow.sizing import estimated_ffs, estimated_luts, estimated_rams
+from systolife.spec.config import Pacing
+from systolife.spec.pacing import Scale
+from systolife.spec.system import Currents
+
+WINDOW_CLOCKS = 8192
+"""The limit holds for the mean current over any so many clocks of the engine."""
+
+Range = tuple[float, float]
+
+
+class Silicon(NamedTuple):
+    """Picojoules: of a net that toggles, of a flip-flop's clock, and of a block RAM's clock."""
+
+    volts: float
+    toggle_pj: Range
+    flip_flop_pj: Range
+    ram_pj: Range
+    static_ma: dict[int, float]
+    """By the most LUTs that the chip has."""
+
+
+SILICON = {
+    "iCE40": Silicon(1.2, (0.4, 0.8), (0.03, 0.06), (5, 20), {7680: 0.09}),
+    "Gowin": Silicon(1.2, (0.85, 1.7), (0.03, 0.15), (27, 55), {8640: 2.3}),
+    "ECP5": Silicon(
+        1.1, (0.3, 1.4), (0.03, 0.15), (23, 46), {24_288: 77, 43_848: 116, 83_640: 212}
+    ),
+}
+
+# LUTs and flip-flops that are not the array's. A simulation of each preset holds these to account.
+_LINK_NETS = 1100
+_CONTROL_NETS, _CONTROL_TOGGLES = 1300, 800
+_SETTLE_NETS = 700
+_REACH = 1.5
+"""Columns beside a group whose nets its changes toggle too."""
+
+_VIDEO = (1900, 1300)
+_SPARE_LUTS = 200
+_LEAST_SHARE = 32
+"""If even the least limit is above the supply, the array gets this part of what it could draw."""
+
+
+class Size(NamedTuple):
+    luts: float
+    ffs: float
+    brams: int
+
+
+def middle(ends: Range) -> float:
+    return sqrt(ends[0] * ends[1])
+
+
+def static_ma(chip: Chip) -> float:
+    table = SILICON[chip.family.name].static_ma
+    return next((ma for luts, ma in table.items() if chip.luts <= luts), max(table.values()))
+
+
+def toggles_ma(design: Design, toggles: float, hz: int) -> float:
+    """For so many toggles on each clock of `hz`."""
+    silicon = SILICON[design.board.chip.family.name]
+    return toggles * middle(silicon.toggle_pj) * hz / silicon.volts / 1e9
+
+
+def still_ma(design: Design, size: Size) -> float:
+    """With no net toggling, but every flip-flop and block RAM clocked."""
+    silicon = SILICON[design.board.chip.family.name]
+    pj = size.ffs * middle(silicon.flip_flop_pj) + size.brams * middle(silicon.ram_pj)
+    return static_ma(design.board.chip) + pj * design.system.engine_hz / silicon.volts / 1e9
+
+
+def most_ma(design: Design, size: Size) -> float:
+    """With every LUT and flip-flop toggling on every clock."""
+    nets = size.luts + size.ffs - _LINK_NETS
+    return _with_link(design, size) + toggles_ma(design, nets, design.system.engine_hz)
+
+
+def _with_link(design: Design, size: Size) -> float:
+    return still_ma(design, size) + toggles_ma(design, _LINK_NETS, design.system.uart_hz)
+
+
+def _floor_ma(design: Design, size: Size) -> float:
+    """While the array is stalled."""
+    toggles = _CONTROL_TOGGLES + _SETTLE_NETS * design.system.engine.settle
+    return _with_link(design, size) + toggles_ma(design, toggles, design.system.engine_hz)
+
+
+def _busy_ma(design: Design, size: Size, group: int) -> float:
+    others = _LINK_NETS + _CONTROL_NETS + _SETTLE_NETS * design.system.engine.settle
+    nets = max(size.luts + size.ffs - others, 1)
+    return toggles_ma(design, nets, design.system.engine_hz) * (group + _REACH) / group
+
+
+def expected_size(design: Design) -> Size:
+    """Before synthesis, and rather too large than too small."""
+    chip, engine = design.board.chip, design.system.engine
+    luts, ffs = estimated_luts(chip, engine) + _SPARE_LUTS, estimated_ffs(engine)
+    brams = estimated_rams(chip, engine)
+    if not _may_stall(design):
+        luts, ffs, brams = luts + _VIDEO[0], ffs + _VIDEO[1], 2 * brams
+    return Size(min(luts, chip.luts), min(ffs, chip.ffs), min(brams, chip.brams))
+
+
+def _may_stall(design: Design) -> bool:
+    return bool(getattr(design.preset.top, "may_stall", True))
+
+
+def within_supply(design: Design) -> Design:
+    """`design` with its `currents`, and with pacing if some world could overdraw without."""
+    supply, group = design.board.core_supply_ma, design.preset.meter_group
+
+    def with_pacing(pacing: Pacing | None, least_ma: int = 0) -> Design:
+        engine = replace(design.system.engine, pacing=pacing)
+        system = replace(design.system, engine=engine, currents=Currents(supply, least_ma))
+        return replace(design, system=system)
+
+    most = ceil(most_ma(design, expected_size(with_pacing(None))))
+    if most <= supply or not _may_stall(design):
+        return with_pacing(None, most)
+    pacing = Pacing(group=group, busy_ma=1, allowance_ma=0)
+    size = expected_size(with_pacing(pacing))
+    pacing = replace(pacing, busy_ma=ceil(_busy_ma(design, size, group)))
+    burst = Scale(with_pacing(pacing).system.engine).burst
+    least = ceil(_floor_ma(design, size) + burst / WINDOW_CLOCKS) + 1
+    allowance = supply - least if supply >= least else pacing.busy_ma // _LEAST_SHARE
+    return with_pacing(replace(pacing, allowance_ma=allowance), least)
+
+
+def peak_ma(design: Design, size: Size) -> int:
+    """For the busiest world at the default limit, with the `size` that the build really has."""
+    most, engine = most_ma(design, size), design.system.engine
+    if not engine.pacing:
+        return ceil(most)
+    scale = Scale(engine)
+    metered = scale.default_allowance + 1 + scale.burst / WINDOW_CLOCKS
+    share = _busy_ma(design, size, engine.pacing.group) / engine.pacing.busy_ma
+    return ceil(min(most, _floor_ma(design, size) + metered * share))
