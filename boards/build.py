@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from systolife.boards import measured
+from systolife.boards import measured, power
 from systolife.boards.adapter import require_uart
 from systolife.boards.board import Design
 from systolife.boards.board.source import located_in
@@ -53,19 +53,22 @@ class Build(Routed):
     bitstream: Path
 
     def fields(self) -> dict[str, Any]:
-        """What `systolife build --json` prints."""
+        """What `systolife build --json` prints, but for `sustained_gcups`."""
         resources, clocks = self.layout.resources, self.layout.clocks
         cost = Cost.of(self.netlist.folder) + Cost.of(self.layout.folder)
+        size = power.Size(*(resources[name].used for name in ("LUTs", "flip-flops", "block RAMs")))
         return {
             "bitstream": str(self.bitstream),
             **self.design.fields(),
             "adjusted": self.adjusted,
             "supply_ma": self.design.board.core_supply_ma,
             "supply_known": self.design.board.supply_ma is not None,
+            "peak_ma": power.peak_ma(self.design, size),
+            "paced": bool(self.design.system.engine.pacing),
             "fmax_mhz": round(clocks[ENGINE_CLOCK].fmax_mhz, 2),
-            "luts": resources["LUTs"].used,
-            "ffs": resources["flip-flops"].used,
-            "brams": resources["block RAMs"].used,
+            "luts": size.luts,
+            "ffs": size.ffs,
+            "brams": size.brams,
             "clocks": {
                 name.removesuffix(CLOCK_SUFFIX): {"mhz": t.mhz, "fmax_mhz": round(t.fmax_mhz, 2)}
                 for name, t in clocks.items()

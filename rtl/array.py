@@ -8,9 +8,10 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
+from systolife.rtl.border import registers_first
 from systolife.rtl.geometry import geometry_signature, used_columns
 from systolife.rtl.lib.notes import note
-from systolife.rtl.lib.pipeline import copies, copy_of, delayed, gated, pulse, tick_of
+from systolife.rtl.lib.pipeline import copies, copy_of, delayed, gated, nearest, pulse, tick_of
 from systolife.rtl.sequencer import SCHEDULE
 from systolife.rtl.stage import Stage
 from systolife.spec.config import EngineConfig
@@ -51,7 +52,7 @@ class Array(wiring.Component):
         self._config = config
         # `spare_register` needs a free LUT input. Without an input register, the first stage
         # uses that input to gate the incoming row.
-        spare = config.spare_register and config.input_register
+        spare = config.spare_register and (config.input_register or config.variable_width)
         self.stages = [Stage(replace(config, spare_register=spare))]
         self.stages += [Stage(config, index) for index in range(1, config.stages)]
         super().__init__(
@@ -108,8 +109,8 @@ class Array(wiring.Component):
     def _join_pacing(self, m: Module) -> None:
         config, count = self._config, self._config.tick_copies
         in_spans = copies(m, config, self.i.tick, name="tick_soon")
-        nearest = (in_spans[n * len(in_spans) // count] for n in range(count))
-        ticks = Cat(copy_of(m, tick, name=f"tick_{n}") for n, tick in enumerate(nearest))
+        sources = enumerate(nearest(in_spans, count))
+        ticks = Cat(copy_of(m, tick, name=f"tick_{n}") for n, tick in sources)
         m.d.comb += [stage.tick.eq(ticks) for stage in self.stages]
         m.d.comb += self.o.tick.eq(delayed(m, self.i.tick, 2, name="tick_out", reset=True))
         for columns, index in config.watched:
@@ -127,16 +128,15 @@ class Array(wiring.Component):
         config, geometry = self._config, self.geometry
         wiring.connect(m, wiring.flipped(geometry), *(stage.geometry for stage in self.stages))
         torus = delayed(m, geometry.torus, name="torus")
+        columns = partial(used_columns, m, config, geometry.last_column)
+        used = columns(Const(1), name="used") if config.variable_width else Const(-1, config.width)
         for index, stage in enumerate(self.stages):
-            if config.variable_width:
-                read = Const(1) if index else self.i.tag.read
-                used = used_columns(
-                    m, geometry.last_column, config.width, read, name=f"used_{index}"
-                )
-                wraps = geometry.torus & read
-            else:
-                used, wraps = Const(-1, config.width), torus
+            own, wraps = used, geometry.torus if config.variable_width else torus
+            if config.variable_width and not (index or config.input_register):
+                late = int(registers_first(config))
+                read = delayed(m, self.i.tag.read, late, name="read", tick=tick_of(self.i))
+                own, wraps = columns(read, name="used_if_read"), wraps & self.i.tag.read
             m.d.comb += [
-                stage.columns.eq(used),
+                stage.columns.eq(own),
                 stage.wraps.eq(copy_of(m, wraps, name=f"wraps_{index}")),
             ]

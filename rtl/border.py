@@ -3,7 +3,7 @@
 from amaranth import Cat, Const, Module, Signal, Value
 
 from systolife.rtl.lib.luts import across, choose, lut
-from systolife.rtl.lib.pipeline import delayed, spread
+from systolife.rtl.lib.pipeline import copies, delayed, spread, widened
 from systolife.spec.config import EngineConfig
 
 
@@ -11,6 +11,15 @@ def bordered(m: Module, row: Value, wraps: Value) -> Value:
     south = Signal(len(row) + 2)
     m.d.comb += south.eq(Cat(wraps & row[-1], row, wraps & row[0]))
     return south
+
+
+def registers_first(config: EngineConfig) -> bool:
+    """Whether `bordered_at` registers the row before it uses `columns`, and not after.
+
+    That gives the first column's cell a clock to reach the others. After, the register shares the
+    LUT's place, which is smaller where `spare_register` is.
+    """
+    return config.stage_latency == 5 and not config.spare_register
 
 
 def bordered_at(
@@ -28,8 +37,13 @@ def bordered_at(
     """
     clocks = int(config.stage_latency == 5)
     beyond_east = lut(m, "beyond_east", wraps & row[0])
-    cells = lut(m, "cells", choose(columns, row, across(beyond_east, len(row))))
-    rest = delayed(m, Cat(cells, beyond_east), clocks, name="incoming", tick=tick)
+    if registers_first(config):
+        east = widened(config, copies(m, config, beyond_east, name="east", tick=tick))
+        incoming = delayed(m, row, name="incoming", tick=tick)
+        rest: Value = Cat(lut(m, "cells", choose(columns, incoming, east)), east[-1])
+    else:
+        cells = lut(m, "cells", choose(columns, row, across(beyond_east, len(row))))
+        rest = delayed(m, Cat(cells, beyond_east), clocks, name="incoming", tick=tick)
     parts = delayed(m, bit_at(m, config, row, last), clocks, name="last_cell", tick=tick)
     beyond_west = delayed(m, wraps, clocks, name="wrapped", tick=tick) & parts.any()
     south = Signal(len(row) + 2)

@@ -7,7 +7,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from systolife.rtl.interface import SETTINGS
-from systolife.rtl.lib.pipeline import delayed
+from systolife.rtl.lib.pipeline import copy_of, delayed
 from systolife.spec.config import EngineConfig
 
 
@@ -31,24 +31,34 @@ def up_to(last: Value, width: int) -> Value:
     return ~(Const(-2, width) << last)[:width]
 
 
-def used_columns(m: Module, last: Value, width: int, enable: Value, *, name: str) -> Value:
+def used_columns(
+    m: Module, config: EngineConfig, last: Value, enable: Value, *, name: str, exact: bool = False
+) -> Value:
     """One clock later: set up to bit `last` and clear in the next, or all clear without `enable`.
 
-    The bits after those mean nothing. That lets each be the OR of two shared registers, one for
-    its group of columns and one for its place in the group, which the LUT that uses it takes in.
+    Unless `exact`, the bits after those mean nothing. That lets each be the OR of two shared
+    registers, one for its group of columns and one for its place in the group, which the LUT that
+    uses it takes in. An exact bit needs the register of the group before too.
     """
     split = len(last) // 2
     size = 2**split
 
-    def below(limit: Value, count: int, part: str) -> Value:
-        mask = up_to(limit, count + 1)[1:]
-        return delayed(m, Mux(enable, mask, 0), name=f"{name}_{part}")
+    def below(limit: Value, count: int) -> Value:
+        return Mux(enable, up_to(limit, count + 1)[1:], 0)
 
-    places = below(last[:split], size, "places")
-    groups = below(last[split:], -(-width // size), "groups")
-    # Column x is used if x - 1 is below `last`.
     first = delayed(m, enable, name=f"{name}_column_0")
-    return Cat(first, *(places | group.replicate(size) for group in groups))[:width]
+    groups = delayed(m, below(last[split:], -(-config.width // size)), name=f"{name}_groups")
+    in_group = below(last[:split], size - 1)[: size - 1]  # the last place is never below
+    places = [copy_of(m, in_group, name=f"{name}_places_{n}") for n in range(len(config.spans))]
+
+    def after(n: int) -> Value:
+        """Column x + 1 is used if x is below `last`. These are the x of group n."""
+        within: Value = places[n * size // (config.span or config.width)]
+        if exact and n:
+            within &= groups[n - 1].replicate(size - 1)
+        return Cat(within, 0) | groups[n].replicate(size)
+
+    return Cat(first, *map(after, range(len(groups))))[: config.width]
 
 
 class Geometry(wiring.Component):

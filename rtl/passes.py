@@ -12,7 +12,7 @@ from systolife.rtl.banks import read_port, write_port
 from systolife.rtl.geometry import geometry_signature
 from systolife.rtl.lib.comparisons import equal
 from systolife.rtl.lib.fsm import OneHotFSM
-from systolife.rtl.lib.pipeline import delayed, on, pulse, tick_of, timer
+from systolife.rtl.lib.pipeline import delayed, pulse, tick_of, timer
 from systolife.rtl.sequencer import PASS_CONTROL, SCHEDULE
 from systolife.spec.config import EngineConfig
 

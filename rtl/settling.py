@@ -9,7 +9,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from systolife.rtl.banks import written_rows
-from systolife.rtl.geometry import geometry_signature, up_to
+from systolife.rtl.geometry import geometry_signature, used_columns
 from systolife.rtl.lib.counters import Counter
 from systolife.rtl.lib.pipeline import delayed
 from systolife.rtl.sequencer import SCHEDULE
@@ -54,7 +54,8 @@ class RowHasher(wiring.Component):
         m = Module()
         cells, digest = self.i.cells, self.o.digest
         if self._config.variable_width:
-            cells &= delayed(m, up_to(self.geometry.last_column, len(cells)), name="columns")
+            last = self.geometry.last_column
+            cells &= used_columns(m, self._config, last, Const(1), name="columns", exact=True)
         starts = range(0, len(cells), FOLD_CELLS)
         words = [self.i.row, *(cells[x : x + FOLD_CELLS] for x in starts)]
         terms = [

@@ -4,5 +4,5 @@
 paths, which `timing` finds. `docs/placer.md` has the method.
 """
 
-VERSION = 3
+VERSION = 4
 """Part of each bitstream's cache key: raise it with any change to what the placer writes."""

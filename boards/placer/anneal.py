@@ -19,6 +19,7 @@ ROUNDS = 400
 _FIRST_TEMPERATURE, _LAST_TEMPERATURE = 18, 0.1
 _DISTANCE_COST, _SPLIT_COST, _CONGESTION_STEP = 64, 100, 40
 _MIN_WEIGHT, _INITIAL_WEIGHT, _MAX_WEIGHT = 4, 8, 1000
+_LEAST_GOAL = 0.85
 _TRIES = 6
 _SMALL_FANOUT = 6
 _NO_BOUND = 1 << 20
@@ -53,6 +54,8 @@ def anneal(circuit: Circuit, chip: Chip, slow_periods: list[int], *, seed: int) 
 
         # A path is critical if it is among the slowest 15%; in the end, the slowest 1%.
         goal = int(np.quantile(paths[paths > 0], 0.99 - 0.14 * left, method="lower"))
+        # To shorten a path that is far from the worst would only lengthen other wires.
+        goal = max(goal, int(worst * _LEAST_GOAL))
         slack = goal - paths
         for clock, period in enumerate(slow_periods, 1):
             slack = np.minimum(slack, period * 3 // 4 - longest_paths(circuit, times, clock))

@@ -61,7 +61,7 @@ class Timeline:
             yield
 
     def on_tick(self, number: int, book: Callable[[int], None], *, stalled: bool = False) -> None:
-        """Call `book` with that tick's clock. If `stalled`, also with each one that waits for it."""
+        """Call `book` with that tick's clock. If `stalled`, also with each that waits for it."""
         self._due[number].append((book, stalled))
 
     def until_tick(self, number: int) -> Process:

@@ -63,27 +63,50 @@ def assign(m: Module, register: Signal, value: Value, tick: Value | None) -> Non
                 m.d.sync += register[low:high].eq(value[low:high])
 
 
-def copy_of(m: Module, value: Value, *, name: str, init: int = 0) -> Signal:
+def copy_of(
+    m: Module, value: Value, *, name: str, init: int = 0, tick: Value | None = None
+) -> Signal:
     """`value` one clock later, in a register that can be placed beside those that use it."""
     attrs = {COPY_ATTRIBUTE: "1"}
     register = Signal(value.shape(), name=name, init=init, reset_less=True, attrs=attrs)
-    m.d.sync += register.eq(value)
+    assign(m, register, value, tick)
     return register
 
 
-def copies(m: Module, config: EngineConfig, bit: Value, *, name: str, init: int = 0) -> Value:
+def copies(
+    m: Module,
+    config: EngineConfig,
+    bit: Value,
+    *,
+    name: str,
+    init: int = 0,
+    tick: Value | None = None,
+) -> Value:
     """One clock later, a bit for each span. `bit` is one for them all, or already one for each."""
     bits = bit.replicate(len(config.spans)) if len(bit) == 1 else bit
+    ticks = [None] * len(bits) if tick is None else nearest(tick, len(bits))
     # Yosys would merge equal bits of one register, even of one that it is told to keep.
-    return Cat(copy_of(m, each, name=f"{name}_{n}", init=init) for n, each in enumerate(bits))
+    return Cat(
+        copy_of(m, bits[n], name=f"{name}_{n}", init=init, tick=ticks[n]) for n in range(len(bits))
+    )
+
+
+def nearest(bits: Value, count: int) -> list[Any]:
+    """`bits` are copies along a row. For each of `count` places along it, the one that is there."""
+    return [bits[n * len(bits) // count] for n in range(count)]
+
+
+def widened(config: EngineConfig, bits: Value) -> Value:
+    """Each span's bit, in all of its columns."""
+    each = zip(bits, config.spans, strict=True)
+    return Cat(across(bit, columns.stop - columns.start) for bit, columns in each)
 
 
 def spread(m: Module, config: EngineConfig, setting: Value, *, name: str) -> Value:
     """A bit that is steady during a step, in every column. With spans it is a clock late."""
     if config.span is None:
         return across(lut(m, name, setting), config.width)
-    each = zip(copies(m, config, setting, name=name), config.spans, strict=True)
-    return Cat(across(bit, columns.stop - columns.start) for bit, columns in each)
+    return widened(config, copies(m, config, setting, name=name))
 
 
 def blanked(config: EngineConfig, row: Value, blank: Value) -> Value:

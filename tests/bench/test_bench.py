@@ -42,6 +42,7 @@ def test_a_stepper_that_goes_wrong_fails_the_race(monkeypatch, rng):
         racing.race(World(rng.random((8, 8)) < 0.5), 2, simulators=["amaranth"])
 
 
+@pytest.mark.needs("iverilog", "verilator")
 def test_the_command(monkeypatch, capsys, tmp_path):
     monkeypatch.setattr(link, "board_ports", list)
     monkeypatch.setattr(

@@ -127,6 +127,7 @@ def test_two_cores_live_in_one_design(tmp_path):
     assert "PASS" in tool("vvp", "both", cwd=tmp_path)
 
 
+@pytest.mark.needs("iverilog", "verilator")
 def test_fusesoc_runs_both_targets_and_sees_a_fault(tmp_path):
     def fusesoc(target):
         command = [require_tool("fusesoc"), "--cores-root", ".", "run", "--target", target]

@@ -42,16 +42,18 @@ def test_any_column_can_be_picked(width, span):
 
 
 @pytest.mark.parametrize("width", WIDTHS)
-def test_the_used_columns_end_at_the_last(width):
+@pytest.mark.parametrize(("span", "exact"), [(None, False), (24, False), (24, True)])
+def test_the_used_columns_end_at_the_last(width, span, exact):
     m, last, enable, used = Module(), Signal(range(width)), Signal(), Signal(width)
-    m.d.comb += used.eq(used_columns(m, last, width, enable, name="used"))
+    config = EngineConfig(width=width, height=1, span=span)
+    m.d.comb += used.eq(used_columns(m, config, last, enable, name="used", exact=exact))
 
     async def bench(context):
         for x in range(width):
             context.set(last, x)
             context.set(enable, 1)
             await context.tick()
-            assert context.get(used) % (4 << x) == (2 << x) - 1, x
+            assert context.get(used) % (1 << width if exact else 4 << x) == (2 << x) - 1, x
             context.set(enable, 0)
             await context.tick()
             assert context.get(used) == 0, x

@@ -11,6 +11,7 @@ import numpy as np
 from systolife.link.causes import Cause, LinkError
 from systolife.link.exchange import Exchange, Reply, Request
 from systolife.link.greeting import greet
+from systolife.link.limit import allowance_for
 from systolife.link.line import Line, SerialLine
 from systolife.link.ports import find_port
 from systolife.link.remedy import remedy
@@ -160,6 +161,12 @@ class Board(Device):
     def stop(self) -> None:
         self._command(Code.STOP)
 
+    def limit(self, milliamperes: int) -> None:
+        """Hold the estimated core current to that, until the next call or a reset."""
+        allowance = allowance_for(self.identity, milliamperes)
+        if allowance is not None:
+            self._command(Code.LIMIT, allowance.to_bytes(VALUE_BITS // 8, "little"))
+
     def play(self) -> None:
         """Leave a `video` design to its own soups, as at power-on. Its world is replaced."""
         self._command(Code.PLAY)
@@ -183,7 +190,7 @@ class Board(Device):
     def status(self) -> BoardStatus:
         [reply] = self._ask([Request(Code.STATUS)])
         self._sequence = reply.sequence
-        status = BoardStatus.from_bytes(reply.data, self.config.rule)
+        status = BoardStatus.from_bytes(reply.data, self.identity)
         return replace(status, generation=self._first_generation + status.generation)
 
     def wait(self, seconds: float) -> float:

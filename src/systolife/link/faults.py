@@ -15,7 +15,7 @@ from systolife.spec.errors import CheckError, DeviceError
 from systolife.spec.system import BAUDS
 from systolife.spec.world import Cells, Edge, World
 
-RAM, ARRAY, LONG_RUN = "RAM", "array", "long run"
+RAM, ARRAY, LONG_RUN, BUSY = "RAM", "array", "long run", "busy worlds"
 REPEATS = 4
 """Even, so that each bank is tried as often as the other."""
 LISTED_CELLS = 1000
@@ -65,6 +65,7 @@ def wrong_result(board: Board, trial: Trial, got: World, bank: int) -> Diagnosed
     what = {
         RAM: "a soup in RAM",
         ARRAY: f"a soup stepped {trial.generations} on {world.rule}, {world.edge}",
+        BUSY: f"a busy world stepped {trial.generations}",
         LONG_RUN: f"a run of {trial.generations:,}",
     }[trial.part]
     source = "the same run before" if trial.part == LONG_RUN else "the golden model"
@@ -72,7 +73,7 @@ def wrong_result(board: Board, trial: Trial, got: World, bank: int) -> Diagnosed
     ys, xs = np.nonzero(wrong)
     fault = Fault(
         part=trial.part,
-        suspect="timing",
+        suspect=_first_suspect(trial.part),
         trial={
             "width": world.width,
             "height": world.height,
@@ -101,7 +102,7 @@ def wrong_result(board: Board, trial: Trial, got: World, bank: int) -> Diagnosed
 def broken_off(board: Board, part: str, error: CheckError | DeviceError) -> DiagnosedError:
     """For a test that ended with `error` before there were cells to compare."""
     if isinstance(error, CheckError):  # the engine miscounted
-        fault = Fault(part=part, suspect="timing")
+        fault = Fault(part=part, suspect=_first_suspect(part))
         return WrongCellsError(_message(board, str(error), fault), Cause.WRONG_CELLS, asdict(fault))
     if not isinstance(error, LinkError):
         try:
@@ -112,9 +113,14 @@ def broken_off(board: Board, part: str, error: CheckError | DeviceError) -> Diag
     cause, suspect = Cause.SILENT, "timing"  # the link works, and the engine does not obey
     if isinstance(error, LinkError):
         cause, suspect = error.cause, "supply" if error.cause is Cause.NO_LOCK else "line"
-    fault = Fault(part=part, suspect=suspect)
+    fault = Fault(part=part, suspect="supply" if part == BUSY else suspect)
     # What follows a colon is a remedy, which gives way to the one for this fault.
     return LinkError(_message(board, str(error).split(": ")[0], fault), cause, asdict(fault))
+
+
+def _first_suspect(part: str) -> str:
+    """The busy worlds come last, and differ from the others only in the current that they draw."""
+    return "supply" if part == BUSY else "timing"
 
 
 def _wrong(got: World, wanted: World) -> Cells:
@@ -132,7 +138,9 @@ def _repeated(board: Board, trial: Trial, got: World, bank: int, fault: Fault) -
             fault, again = replace(fault, banks=[0, 1] if both else [bank]), again[1::2]
         repeats = all(world == got for world in again)
 
-    if repeats:
+    if trial.part == BUSY:
+        suspect = fault.suspect
+    elif repeats:
         suspect = "logic"
     elif board.resent and (trial.part == RAM or not steady):  # damage that passed the CRC
         suspect = "line"
@@ -214,7 +222,13 @@ def _advice(board: Board, fault: Fault) -> str:
     if fault.suspect == "timing":
         return f"Suspect timing. Try {flash} with {smaller}"
     if fault.suspect == "supply":
-        return f"Suspect the supply. Try a powered hub and a short cable, or {flash} with {smaller}"
+        lower = ""
+        if identity.currents and identity.engine.pacing:
+            lower = f"a lower --limit-ma (the least is {identity.currents.least_ma}), "
+        return (
+            f"Suspect the supply. Try {lower}a powered hub and a short cable, "
+            f"or {flash} with {smaller}"
+        )
     advice = "Suspect the line. Try another cable or USB socket"
     if board.baud != min(BAUDS):
         advice += f", or {flash} with --baud {min(BAUDS)}"

@@ -8,10 +8,11 @@ from itertools import cycle, islice
 import numpy as np
 
 from systolife.link.board import Board
-from systolife.link.faults import ARRAY, LONG_RUN, RAM, Trial, broken_off, wrong_result
+from systolife.link.faults import ARRAY, BUSY, LONG_RUN, RAM, Trial, broken_off, wrong_result
 from systolife.spec.config import EngineConfig
 from systolife.spec.device import Progress
 from systolife.spec.errors import CheckError, DeviceError
+from systolife.spec.pacing import bricks
 from systolife.spec.rule import LIFE, Rule
 from systolife.spec.world import Edge, World
 
@@ -21,6 +22,8 @@ ROWS_PER_CELL = 512
 """At least this many rows of soup pass through each cell of the array, on a low engine too."""
 TIMED_SECONDS = 1
 VIRTUAL_TIMED_SECONDS = 0.25
+BUSY_PASSES, VIRTUAL_BUSY_PASSES = 64, 1
+"""Far longer than a board's capacitors last."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +51,7 @@ def selftest(board: Board, *, seed: int = 1, progress: Progress | None = None) -
         *((ARRAY, world, 1) for world in table_worlds(config, random)),
     ]
     progress = progress or (lambda done, total: None)
-    total = len(plan) + 1
+    total = len(plan) + 2
     for done, planned in enumerate(plan):
         progress(done, total)
         _check(board, Trial.golden(*planned), bank=done % 2)
@@ -65,13 +68,19 @@ def selftest(board: Board, *, seed: int = 1, progress: Progress | None = None) -
         board.stop()
         reached = board.read()
     _check(board, Trial(LONG_RUN, world, reached.generation, reached))
+
+    progress(len(plan) + 1, total)
+    passes = VIRTUAL_BUSY_PASSES if board.identity.virtual else BUSY_PASSES
+    busy = [World(bricks(config.width, config.height), world.rule), _soup(config, random)]
+    for each in busy:
+        _check(board, Trial.golden(BUSY, each, passes * config.stages))
     if board.identity.preset == "video":
         board.play()  # or a board that has just been flashed would show a still picture
     progress(total, total)
 
     speed = (last.generation - first.generation) / (ended - began)
     return SelfTest(
-        worlds_compared=len(plan),
+        worlds_compared=len(plan) + len(busy),
         generations_per_second=speed,
         cell_updates_per_second=speed * world.cells.size,
         clocks_per_second=(last.cycles - first.cycles) / (ended - began),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from systolife.spec.device import Status
-from systolife.spec.protocol import STATUS_FIELDS, Flag, unpack
+from systolife.spec.protocol import STATUS_FIELDS, Flag, Identity, status_fields, unpack
 from systolife.spec.rule import Rule
 from systolife.spec.world import Edge, World
 
@@ -23,12 +23,17 @@ class BoardStatus(Status):
     rule: Rule
     lap: int | None
     """Generations between two that had the same signature, once there are such."""
+    limit_ma: int | None = None
+    """The core current that the engine's pace is held to. None if it has no pacing."""
 
     @classmethod
-    def from_bytes(cls, data: bytes, fixed: Rule | None = None) -> BoardStatus:
-        """`fixed` is the rule of a fixed engine, which the status may have no room for."""
-        fields = unpack(STATUS_FIELDS, data)
-        flags = fields["flags"]
+    def from_bytes(cls, data: bytes, identity: Identity | None = None) -> BoardStatus:
+        """`identity` says which fields are sent, and a fixed rule, for which they have no room."""
+        fields = unpack(status_fields(identity.engine) if identity else STATUS_FIELDS, data)
+        flags, fixed = fields["flags"], identity and identity.engine.rule
+        limit_ma = None
+        if identity and identity.currents and identity.engine.pacing:
+            limit_ma = identity.currents.least_ma + fields["allowance"]
         return cls(
             busy=bool(flags & Flag.BUSY),
             generation=fields["generation"],
@@ -39,7 +44,8 @@ class BoardStatus(Status):
             height=fields["height"],
             edge=Edge.TORUS if fields["torus"] else Edge.DEAD,
             rule=fixed or Rule.from_masks(fields["birth"], fields["survival"]),
-            lap=fields["lap"] if flags & Flag.SETTLED else None,
+            lap=fields.get("lap") if flags & Flag.SETTLED else None,
+            limit_ma=limit_ma,
         )
 
     def describes(self, world: World) -> bool:

@@ -4,13 +4,21 @@ from __future__ import annotations
 
 from math import ceil
 
+import numpy as np
+
 from systolife.spec.config import EngineConfig
+from systolife.spec.world import Cells
 
 ALLOWANCE_BITS = 24
 COST_BITS = 6
 CREDIT_BITS = 6
 MOST_CREDIT = 4
 """Tokens that a quiet world can save. A power of two."""
+
+
+def bricks(width: int, height: int) -> Cells:
+    """The rows `OO..` and `..OO`, tiled: a still life that toggles every net of a Life cell."""
+    return np.add.outer(np.arange(height), np.arange(width) // 2) % 2 == 0
 
 
 class Scale:
@@ -26,8 +34,10 @@ class Scale:
         Of a pulse, in parts of `2 ** COST_BITS` to a token, rounded up.
     most_allowance
         With this the engine never stalls.
-    overshoot
-        The ticks that a world can have between its first change and the stall that this causes.
+    lag
+        Clocks from a tick to the stall that its changes can cause.
+    burst
+        The most by which any stretch of time can pass its allowance, in mA for one clock.
     """
 
     def __init__(self, config: EngineConfig) -> None:
@@ -39,7 +49,8 @@ class Scale:
         self.cost = ceil(pulse_ma * 2 ** (COST_BITS - self.bits))
         self.most_allowance = 2**self.bits - 1
         self.default_allowance = min(config.pacing.allowance_ma, self.most_allowance)
-        # The way to the array, a stage, and the way back. Half a tick waits in each level.
-        self.overshoot = config.ram_latency + config.stage_latency + 5 + 1.5 * self.levels
-        self.burst = (MOST_CREDIT + 2) * 2**self.bits + self.overshoot * config.pacing.busy_ma
-        """The most by which any stretch of time passes its allowance, in mA for one clock."""
+        self.lag = config.ram_latency + self.levels + 5
+        # The tokens in hand and in the two accumulators. Then the ticks that are not yet counted:
+        # those under way, those before a row is in the window, and half a one in each level.
+        unpaid = self.lag + config.stage_latency + self.levels / 2
+        self.burst = (MOST_CREDIT + 2) * 2**self.bits + unpaid * config.pacing.busy_ma

@@ -30,6 +30,10 @@ def _columns(count: int) -> list[int]:
     return [sum(1 << row for row in range(1 << count) if row >> n & 1) for n in range(count)]
 
 
+def truth_table(function: Function, inputs: int) -> int:
+    return function(*_columns(inputs)) & (1 << (1 << inputs)) - 1
+
+
 class Logic:
     """The nodes of any number of netlists. `names[node]` is what first made each."""
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from systolife.cli.commands.info import print_rows
 from systolife.cli.common import values
-from systolife.cli.common.console import print_json, printable, progress_bar
+from systolife.cli.common.console import notice, print_json, printable, progress_bar
 from systolife.host.files import replacing
 from systolife.spec.config import CELLS
 from systolife.spec.system import BAUD, BAUDS
@@ -85,11 +85,21 @@ def design_from(args: argparse.Namespace) -> Design:
     )
 
 
-def build_with_progress(design: Design, args: argparse.Namespace) -> Build:
+def build_with_progress(design: Design, args: argparse.Namespace) -> tuple[Build, dict[str, Any]]:
+    """The build, and its figures."""
     from systolife.boards.build import build
 
     with progress_bar("building", "s") as progress:
-        return build(design, native=args.native, progress=progress)
+        built = build(design, native=args.native, progress=progress)
+    from systolife.sim.sustained import build_fields  # needs numba, as the build did
+
+    fields = build_fields(built)
+    if fields["peak_ma"] > fields["supply_ma"]:
+        notice(
+            "a busy world may draw {peak_ma:,} mA, and the board supplies {supply_ma:,}: "
+            "a lower --mhz would keep within that".format_map(fields)
+        )
+    return built, fields
 
 
 def build_rows(design: Design, fields: Mapping[str, Any]) -> dict[str, str]:
@@ -110,8 +120,11 @@ def build_rows(design: Design, fields: Mapping[str, Any]) -> dict[str, str]:
         "clock": "{clock_mhz:g} MHz; timing allows {fmax_mhz:g}".format_map(fields),
         "area": f"{fields['luts']:,} of {chip.luts:,} LUTs, {fields['ffs']:,} of {chip.ffs:,} "
         f"flip-flops, {fields['brams']} of {chip.brams} block RAMs",
-        "computed": f"{fields['gcups']:,.1f} G cell updates a second",
+        "computed": f"{fields['sustained_gcups']:,.1f} G cell updates a second on a soup, "
+        f"and {fields['gcups']:,.1f} with no stall",
         "supply": f"{board.core_supply_ma:,} mA for the core{assumed}",
+        "estimate": f"at most {fields['peak_ma']:,} mA, "
+        + ("paced" if fields["paced"] else "unpaced"),
         "adapter": "its TX to pin {}, its RX to {}".format(*board.adapter) if board.adapter else "",
         "note": board.note,
         "bitstream": printable(fields["bitstream"]),
@@ -123,8 +136,7 @@ def execute(args: argparse.Namespace) -> None:
     design = design_from(args)
     with ExitStack() as stack:
         copy = args.output and stack.enter_context(replacing(args.output))
-        built = build_with_progress(design, args)
-        fields = built.fields()
+        built, fields = build_with_progress(design, args)
         if copy:
             copy.write_bytes(built.bitstream.read_bytes())
             fields["bitstream"] = str(args.output.absolute())

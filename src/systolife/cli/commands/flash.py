@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from systolife.cli.commands import build
 from systolife.cli.commands.info import print_rows
 from systolife.cli.commands.selftest import selftest_fields, selftest_rows
+from systolife.cli.common import values
 from systolife.cli.common.console import notice, print_json
 from systolife.host.tools import find_tool
 from systolife.spec.errors import DeviceError, InputError, SystolifeError
@@ -26,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--persist", action="store_true", help="once it passes, write it to the flash to last")
     add("--dry-run", action="store_true", help="only print the programmer's commands")
     add("--port", help="for the self-test (default: the only board attached; an adapter needs it)")
+    values.add_limit(add)
     add("--programmer", metavar="NAME", help="for a board with two (default: the first found)")
 
 
@@ -109,10 +111,23 @@ def _require_one_board(design: Design, port: str | None) -> None:
         )
 
 
-def _test(design: Design, port: str | None) -> dict[str, Any]:
-    with _reconnect(design, port) as board:
+def _check_limit(design: Design, args: argparse.Namespace) -> None:
+    from systolife.link.limit import allowance_for
+    from systolife.spec.protocol import Identity
+
+    if design.board.adapter and not args.port:
+        raise InputError("--limit-ma is sent over the link, which needs the adapter's --port")
+    # A worked-out preset may yet be lowered, and the board then has the last word.
+    if not design.free:
+        allowance_for(Identity.of(design.system), args.limit_ma)
+    if args.persist or design.board.flash_only:
+        notice("--limit-ma is not kept in the flash: after a power-up the limit is the supply")
+
+
+def _test(design: Design, args: argparse.Namespace) -> dict[str, Any]:
+    with _reconnect(design, args.port) as board:
         _check_identity(board, design)
-        return selftest_fields(board)
+        return selftest_fields(board, limit_ma=args.limit_ma)
 
 
 def execute(args: argparse.Namespace) -> None:
@@ -123,24 +138,26 @@ def execute(args: argparse.Namespace) -> None:
     board = design.board
     require_uart(board)
     write_later = args.persist and not board.flash_only
+    if args.limit_ma:
+        _check_limit(design, args)
     _give_notices(design)
     if args.dry_run:
         _dry_run(design, args)
         return
     if board.loader is None:
-        raise flash.no_way_to_load(board, build.build_with_progress(design, args).bitstream)
+        raise flash.no_way_to_load(board, build.build_with_progress(design, args)[0].bitstream)
     can_test = bool(args.port or not board.adapter)
     if write_later and not can_test:
         raise InputError("--persist comes after the self-test, which needs the adapter's --port")
 
     programmer = flash.find_programmer(board, args.programmer)
     flash.commands(board, Path(), programmer, persist=args.persist)  # it refuses before the build
-    built = build.build_with_progress(design, args)
+    built, fields = build.build_with_progress(design, args)
     design = built.design
     _require_one_board(design, args.port)
     flash.program(board, built.bitstream, programmer=programmer)
     try:
-        tested = _test(design, args.port) if can_test else None
+        tested = _test(design, args) if can_test else None
     except SystolifeError:
         if write_later:
             notice("the flash was not written, as the design did not pass its self-test")
@@ -152,8 +169,10 @@ def execute(args: argparse.Namespace) -> None:
         # The programmer cleared the FPGA, so a design that answers now came from the flash.
         with _reconnect(design, args.port) as link:
             _check_identity(link, design)
+            if args.limit_ma:
+                link.limit(args.limit_ma)
 
-    fields, lasting = built.fields(), args.persist or board.flash_only
+    lasting = args.persist or board.flash_only
     if args.json:
         ran = flash.commands(board, built.bitstream, programmer, persist=args.persist)
         print_json({**fields, **_command_fields(ran), "persistent": lasting, "selftest": tested})

@@ -6,9 +6,12 @@ import argparse
 from typing import TYPE_CHECKING, Any
 
 from systolife.cli.common.console import print_json, printable
+from systolife.spec.timing import clocks_per_pass
 
 if TYPE_CHECKING:
-    from systolife.link import Board
+    from systolife.link import Board, BoardStatus
+
+_SAMPLE_SECONDS = 0.1
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,6 +60,43 @@ def print_rows(rows: dict[str, str]) -> None:
         print(f"{name:10} {text}")
 
 
+def _pace(board: Board, status: BoardStatus) -> float | None:
+    """Of full speed, by the engine's counters: now if it runs, and else since its load."""
+    made, clocks = status.generation, status.cycles
+    if status.busy:
+        board.wait(_SAMPLE_SECONDS)
+        later = board.status()
+        made, clocks = later.generation - made, later.cycles - clocks
+    if made <= 0 or clocks <= 0:
+        return None
+    needed = made / board.config.stages * clocks_per_pass(board.config, status.height)
+    return round(min(needed / clocks, 1), 3)
+
+
+def _power_fields(board: Board, status: BoardStatus) -> dict[str, Any]:
+    currents, paced = board.identity.currents, bool(board.config.pacing)
+    return {
+        "paced": paced,
+        "supply_ma": currents and currents.supply_ma,
+        "least_limit_ma": currents and currents.least_ma,
+        "limit_ma": status.limit_ma if paced else currents and max(currents),
+        "pace": _pace(board, status),
+    }
+
+
+def _power_rows(fields: dict[str, Any], running: bool) -> dict[str, str]:
+    limit = "none: this bitstream is from before pacing"
+    if fields["paced"] and fields["limit_ma"]:
+        limit = "{limit_ma:,} mA; the supply is {supply_ma:,}, and the least {least_limit_ma:,}"
+    elif fields["limit_ma"]:
+        limit = "{limit_ma:,} mA, with no pacing: no world draws more than {least_limit_ma:,}"
+    rows = {"limit": limit.format_map(fields)}
+    if fields["pace"] is not None:
+        when = "now" if running else "since the load"
+        rows["pace"] = f"{fields['pace']:.1%} of full speed, {when}"
+    return rows
+
+
 def execute(args: argparse.Namespace) -> None:
     from systolife.link import connect
 
@@ -64,7 +104,7 @@ def execute(args: argparse.Namespace) -> None:
         if args.stop:
             board.stop()
         status = board.status()
-    fields = design_fields(board)
+        fields = design_fields(board) | _power_fields(board, status)
     world = {
         "width": status.width,
         "height": status.height,
@@ -80,4 +120,5 @@ def execute(args: argparse.Namespace) -> None:
     held += f"since its load, {'running' if status.busy else 'at rest'}"
     print_rows(
         {**design_rows(fields), "world": held.format_map(world) if status.loaded else "none"}
+        | _power_rows(fields, status.busy)
     )

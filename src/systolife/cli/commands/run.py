@@ -61,6 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--stages", type=values.positive, metavar="T", help="stages in the simulated array")
     add("--cell", choices=CELLS, help="plain is the readable cell (default: tuned)")
     add("--port", help="use a board: a serial device or a pyserial URL")
+    values.add_limit(add)
     add("--check", action="store_true", help="compare the result with the golden model")
     add("--lockstep", action="store_true", help="compare every clock with it, under cocotb")
 
@@ -115,6 +116,8 @@ def execute(args: argparse.Namespace) -> None:
             from systolife.link import connect
 
             board = stack.enter_context(connect(args.port))
+            if args.limit_ma:
+                board.limit(args.limit_ma)
             if not args.watch:
                 board.on_transfer = stack.enter_context(progress_bar("moving", "rows"))
             board_size = (board.config.width, board.config.height) if board.config else None
@@ -205,6 +208,8 @@ def _refuse_contradictions(args: argparse.Namespace) -> None:
         for other in others:
             if given.get(option) and given.get(other):
                 raise InputError(f"{option} cannot be used with {other}: {reason}")
+    if args.limit_ma and args.port is None:
+        raise InputError("--limit-ma needs --port: only a board draws current")
 
 
 def _check_outputs(args: argparse.Namespace, files: list[Path], gifs: list[Path]) -> None:

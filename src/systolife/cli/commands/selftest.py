@@ -26,14 +26,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--port", help="a serial device or a pyserial URL (default: the only board attached)")
     add("--seed", type=values.natural, default=1, metavar="N", help="of the soups (default: 1)")
+    values.add_limit(add)
     add("--report", type=Path, metavar="FILE", help="write what a bug report needs, pass or fail")
     add("--json", action="store_true", help="print one JSON object")
 
 
-def selftest_fields(board: Board, seed: int = 1) -> dict[str, Any]:
+def selftest_fields(board: Board, seed: int = 1, limit_ma: int | None = None) -> dict[str, Any]:
     """Test `board`, showing progress."""
     from systolife.link import selftest
 
+    if limit_ma:
+        board.limit(limit_ma)
     with progress_bar("testing", "worlds") as progress:
         result = selftest(board, seed=seed, progress=progress)
     return {**design_fields(board), "passed": True, **asdict(result)}
@@ -61,7 +64,7 @@ def _test(args: argparse.Namespace) -> tuple[Board | None, dict[str, Any], Systo
     board = None
     try:
         with connect(args.port) as board:
-            return board, selftest_fields(board, args.seed), None
+            return board, selftest_fields(board, args.seed, args.limit_ma), None
     except SystolifeError as error:
         fields = {
             **(design_fields(board) if board else {"port": args.port}),
