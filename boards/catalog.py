@@ -16,7 +16,8 @@ from systolife.boards.adapter import with_adapter
 from systolife.boards.board import Board, Design
 from systolife.boards.board.clocks import fastest_baud, link_hz
 from systolife.boards.families.family import MHZ
-from systolife.boards.power import within_supply
+from systolife.boards.flow.step_down import changed
+from systolife.boards.power import affordable_hz, within_supply
 from systolife.spec.errors import InputError, ToolError
 from systolife.spec.rule import Rule
 from systolife.spec.system import BAUDS, SystemConfig
@@ -182,6 +183,9 @@ def design(
     )
     given = {"size": size, "stages": stages, "mhz": mhz}
     free = frozenset(name for name, value in given.items() if base.worked_out and value is None)
-    return within_supply(
+    made = within_supply(
         Design(board=chosen, preset=base, system=system, pll=pll, seed=seed or base.seed, free=free)
     )
+    if "mhz" in free and (hz := affordable_hz(made)) < system.engine_hz:
+        return changed(made, clock_mhz=hz // MHZ)
+    return made

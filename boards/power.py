@@ -40,13 +40,15 @@ SILICON = {
 
 # LUTs and flip-flops that are not the array's. A simulation of each preset holds these to account.
 _LINK_NETS = 1100
-_CONTROL_NETS, _CONTROL_TOGGLES = 1300, 800
-_SETTLE_NETS = 700
-_REACH = 1.5
+_CONTROL_NETS, _CONTROL_TOGGLES = 1300, 550
+_SETTLE_NETS, _PROGRAMMABLE_TOGGLES = 700, 250
+_REACH = 1
 """Columns beside a group whose nets its changes toggle too."""
 
-_VIDEO = (1900, 1300)
+_VIDEO_LUTS, _VIDEO_RAMS = 1900, 1.5
 _SPARE_LUTS = 200
+_SETTLED_SHARE = 0.06
+"""Of the pairs of columns, those that differ from row to row in a settled soup."""
 _LEAST_SHARE = 32
 """If even the least limit is above the supply, the array gets this part of what it could draw."""
 
@@ -91,7 +93,9 @@ def _with_link(design: Design, size: Size) -> float:
 
 def _floor_ma(design: Design, size: Size) -> float:
     """While the array is stalled."""
-    toggles = _CONTROL_TOGGLES + _SETTLE_NETS * design.system.engine.settle
+    engine = design.system.engine
+    toggles = _CONTROL_TOGGLES + _SETTLE_NETS * engine.settle
+    toggles += _PROGRAMMABLE_TOGGLES * engine.programmable
     return _with_link(design, size) + toggles_ma(design, toggles, design.system.engine_hz)
 
 
@@ -107,7 +111,7 @@ def expected_size(design: Design) -> Size:
     luts, ffs = estimated_luts(chip, engine) + _SPARE_LUTS, estimated_ffs(engine)
     brams = estimated_rams(chip, engine)
     if not _may_stall(design):
-        luts, ffs, brams = luts + _VIDEO[0], ffs + _VIDEO[1], 2 * brams
+        luts, brams = luts + _VIDEO_LUTS, ceil(brams * _VIDEO_RAMS)
     return Size(min(luts, chip.luts), min(ffs, chip.ffs), min(brams, chip.brams))
 
 
@@ -134,6 +138,20 @@ def within_supply(design: Design) -> Design:
     least = ceil(_floor_ma(design, size) + burst / WINDOW_CLOCKS) + 1
     allowance = supply - least if supply >= least else pacing.busy_ma // _LEAST_SHARE
     return with_pacing(replace(pacing, allowance_ma=allowance), least)
+
+
+def affordable_hz(design: Design) -> float:
+    """Its clock, or else the lower one at which a settled soup would just not stall.
+
+    A faster one gains nothing, as the clock itself takes what the array could have had.
+    """
+    system, pacing = design.system, design.system.engine.pacing
+    if not (pacing and system.currents):
+        return system.engine_hz
+    supply_ma, least_ma = system.currents
+    fixed = static_ma(design.board.chip) + toggles_ma(design, _LINK_NETS, system.uart_hz)
+    share = (supply_ma - fixed) / (least_ma - fixed + _SETTLED_SHARE * pacing.busy_ma)
+    return system.engine_hz * min(max(share, 0.25), 1)
 
 
 def peak_ma(design: Design, size: Size) -> int:

@@ -113,8 +113,8 @@ class Array(wiring.Component):
         ticks = Cat(copy_of(m, tick, name=f"tick_{n}") for n, tick in sources)
         m.d.comb += [stage.tick.eq(ticks) for stage in self.stages]
         m.d.comb += self.o.tick.eq(delayed(m, self.i.tick, 2, name="tick_out", reset=True))
-        for columns, index in config.watched:
-            m.d.comb += self.changes[columns].eq(self.stages[index].changes[columns])
+        watched = (self.stages[index].changes[columns] for columns, index in config.watched)
+        m.d.comb += self.changes.eq(Cat(watched))
 
     def _first_row(self, m: Module) -> Value:
         """A row that was not read must be zeros, whatever the RAM gives."""

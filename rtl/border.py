@@ -2,7 +2,7 @@
 
 from amaranth import Cat, Const, Module, Signal, Value
 
-from systolife.rtl.lib.luts import across, choose, lut
+from systolife.rtl.lib.luts import across, choose, lut, named
 from systolife.rtl.lib.pipeline import copies, delayed, spread, widened
 from systolife.spec.config import EngineConfig
 
@@ -63,7 +63,8 @@ def bit_at(m: Module, config: EngineConfig, row: Value, index: Value) -> Value:
     row = Cat(row, padding)
 
     def in_each_sixteen(name: str, setting: Value) -> Value:
-        return Cat(spread(m, config, setting, name=name), padding)[::16]
+        everywhere = Cat(spread(m, config, setting, name=name), padding)
+        return named(m, f"{name}_at", named(m, f"{name}_row", everywhere)[::16])
 
     found: Value = Const(0)
     for four in range(4):

@@ -10,8 +10,9 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from systolife.rtl.lib.luts import named
 from systolife.rtl.lib.notes import note
-from systolife.rtl.lib.pipeline import copies, delayed
+from systolife.rtl.lib.pipeline import NO_INIT_ATTRIBUTE, copies, delayed
 from systolife.spec.commands import VALUE_BITS
 from systolife.spec.config import EngineConfig
 from systolife.spec.pacing import ALLOWANCE_BITS, COST_BITS, CREDIT_BITS, MOST_CREDIT, Scale
@@ -38,11 +39,11 @@ class Meter(wiring.Component):
         m = Module()
         config, groups = self._config, [columns for columns, _ in self._config.watched]
         busy = delayed(m, Cat(self.changes[columns].any() for columns in groups), name="busy")
-        ticked = copies(m, config, self.tick, name="ticked")
+        ticked = named(m, "ticked", copies(m, config, self.tick, name="ticked"))
         pulses = busy & Cat(ticked[n // 2 * 2 * len(ticked) // len(busy)] for n in range(len(busy)))
         for level in range(Scale(config).levels):
-            pulses = Cat(pulses, Const(0, len(pulses) % 2))
-            a, b = pulses[::2], pulses[1::2]
+            pulses = named(m, f"pairs_{level}", Cat(pulses, Const(0, len(pulses) % 2)))
+            a, b = named(m, f"a_{level}", pulses[::2]), named(m, f"b_{level}", pulses[1::2])
             odd = Signal(len(a), name=f"odd_{level}")
             m.d.sync += odd.eq(odd ^ a ^ b)
             pulses = delayed(m, a & b | (a | b) & odd, name=f"pulses_{level}", reset=True)
@@ -80,7 +81,7 @@ class Pacer(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         scale = self._scale
-        allowance = Signal(scale.bits, init=scale.default_allowance)
+        allowance = Signal(scale.bits, init=scale.default_allowance, attrs={NO_INIT_ATTRIBUTE: "1"})
         with m.If(self.control.set):
             m.d.sync += allowance.eq(self.control.allowance)
         m.d.comb += self.allowance.eq(allowance)

@@ -11,6 +11,7 @@ from amaranth.lib.wiring import In, Out
 from systolife.rtl.banks import written_rows
 from systolife.rtl.geometry import geometry_signature, used_columns
 from systolife.rtl.lib.counters import Counter
+from systolife.rtl.lib.luts import named
 from systolife.rtl.lib.pipeline import delayed
 from systolife.rtl.sequencer import SCHEDULE
 from systolife.spec.commands import COUNTER_BITS
@@ -55,7 +56,8 @@ class RowHasher(wiring.Component):
         cells, digest = self.i.cells, self.o.digest
         if self._config.variable_width:
             last = self.geometry.last_column
-            cells &= used_columns(m, self._config, last, Const(1), name="columns", exact=True)
+            used = used_columns(m, self._config, last, Const(1), name="columns", exact=True)
+            cells = named(m, "in_world", cells & used)
         starts = range(0, len(cells), FOLD_CELLS)
         words = [self.i.row, *(cells[x : x + FOLD_CELLS] for x in starts)]
         terms = [

@@ -53,8 +53,8 @@ def worked_out(chip: Chip) -> dict[str, Preset]:
     flex = _largest(chip, flex, _MOST_FLEX_WIDTH, _FLEX_STAGES)
     fast = _largest(chip, fast, _MOST_FAST_WIDTH, _FAST_STAGES)
     return {
-        name: Preset(engine=engine, mhz=mhz, own_placer=True, worked_out=True)
-        for name, engine, mhz in (("flex", flex, flex_mhz), ("fast", fast, fast_mhz))
+        name: Preset(engine=engine, mhz=mhz, own_placer=True, worked_out=True, meter_group=group)
+        for name, engine, mhz, group in (("flex", flex, flex_mhz, 8), ("fast", fast, fast_mhz, 2))
     }
 
 

@@ -41,7 +41,7 @@ def after_a_miss(design: Design, clocks: Mapping[str, Timing]) -> Design | None:
     if clocks[ENGINE_CLOCK].met:
         return smaller(design, None, share=1)
     mhz = passing_mhz(design, clocks[ENGINE_CLOCK]) if "mhz" in design.free else None
-    return _changed(design, clock_mhz=mhz) if mhz else None
+    return changed(design, clock_mhz=mhz) if mhz else None
 
 
 def smaller(design: Design, used: int | None, share: float = _SHARE) -> Design | None:
@@ -53,16 +53,16 @@ def smaller(design: Design, used: int | None, share: float = _SHARE) -> Design |
     # The estimate may say that the design fits as it is.
     for stages in depths[1:]:
         if widths[stages] >= engine.width:
-            return _changed(design, stages=stages)
+            return changed(design, stages=stages)
     if "size" not in design.free:
         may_fit = len(depths) > 1 and estimated_rams(chip, engine) <= chip.brams
-        return _changed(design, stages=1) if may_fit else None
+        return changed(design, stages=1) if may_fit else None
     width = max(int(min(widths[depths[-1]], engine.width * _SHRINK)) // word, 1) * word
-    narrowed = _changed(design, stages=depths[-1], width=width)
+    narrowed = changed(design, stages=depths[-1], width=width)
     return narrowed if narrowed.system != design.system else None
 
 
-def _changed(design: Design, *, clock_mhz: float | None = None, **sizes: Any) -> Design:
+def changed(design: Design, *, clock_mhz: float | None = None, **sizes: Any) -> Design:
     pll = design.pll
     if clock_mhz:
         pll = design.board.chip.family.pll(design.board.oscillator_hz, clock_mhz * MHZ)
@@ -74,8 +74,8 @@ def _changed(design: Design, *, clock_mhz: float | None = None, **sizes: Any) ->
 def adjustments(asked: Design, made: Design) -> dict[str, dict[str, Any]] | None:
     """The fields that differ, each with its value `from` and `to`."""
     before, after = asked.fields(), made.fields()
-    changed = [name for name in _LOWERED if before[name] != after[name]]
-    return {name: {"from": before[name], "to": after[name]} for name in changed} or None
+    names = [name for name in _LOWERED if before[name] != after[name]]
+    return {name: {"from": before[name], "to": after[name]} for name in names} or None
 
 
 def _memo(asked: Design, key: str) -> Path:
@@ -93,4 +93,4 @@ def recall(asked: Design, key: str) -> Design:
     folder = _memo(asked, key)
     if not cache.is_complete(folder):
         return asked
-    return _changed(asked, **json.loads((folder / "design.json").read_text()))
+    return changed(asked, **json.loads((folder / "design.json").read_text()))

@@ -13,7 +13,7 @@ from systolife.boards.families.family import Family
 from systolife.boards.flow.tools import Tick, Tool
 from systolife.host import cache
 from systolife.host.process import run_tool
-from systolife.rtl.lib.pipeline import COPY_ATTRIBUTE
+from systolife.rtl.lib.pipeline import COPY_ATTRIBUTE, NO_INIT_ATTRIBUTE
 
 log = logging.getLogger(__name__)
 
@@ -71,6 +71,8 @@ read_rtlil top.il
 setparam -set COLLISION_X_MASK 1'b1 a:no_rw_check %m t:$memrd_v2 %i
 # Registers that are copies on purpose would be merged into one.
 setattr -set keep 1 a:{COPY_ATTRIBUTE} %a %ci1 t:$*dff* %i
+# An iCE40 flip-flop that starts high needs an inverter on each side.
+setattr -unset init a:{NO_INIT_ATTRIBUTE} %a
 # A kept wire is the output of one LUT. The mapper would look through it, and copy its logic.
 optbarriers a:keep w:*{CLOCK_SUFFIX} %a %d
 {synthesis} -run :map_ram

@@ -74,7 +74,9 @@ class IcebreakerTop(VideoTop):
         )
 
 
-FLEX = EngineConfig(width=160, height=160, stages=1, rule=None, word_width=8, stage_latency=3)
+FLEX = EngineConfig(
+    width=160, height=160, stages=1, rule=None, word_width=8, stage_latency=5, spare_register=True
+)
 FAST = EngineConfig(
     width=155, height=256, stages=3, word_width=8, stage_latency=3, spare_register=True
 )
@@ -92,8 +94,8 @@ BOARDS = [
         flash_only=True,
         supply_ma=212,
         presets={
-            "flex": Preset(engine=FLEX, mhz=30, own_placer=True),
-            "fast": Preset(engine=FAST, mhz=99, seed=4, own_placer=True),
+            "flex": Preset(engine=FLEX, mhz=45, own_placer=True),
+            "fast": Preset(engine=FAST, mhz=76.5, own_placer=True, meter_group=32),
             "video": Preset(engine=VIDEO, mhz=25.125, own_placer=True, top=IcebreakerTop),
         },
     )

@@ -75,17 +75,17 @@ class TangNano9kTop(VideoTop):
             )
 
 
-FLEX = EngineConfig(width=288, height=288, stages=1, rule=None, word_width=16, stage_latency=3)
+FLEX = EngineConfig(
+    width=288, height=288, stages=1, rule=None, word_width=16, stage_latency=5, spare_register=True
+)
 FAST = EngineConfig(
     width=284,
     height=512,
-    stages=3,
+    stages=2,
     word_width=16,
     span=96,
     ram_latency=2,
     input_register=True,
-    stage_latency=3,
-    spare_register=True,
 )
 VIDEO = replace(VIDEO_ENGINE, width=256, height=240)
 
@@ -98,9 +98,9 @@ BOARDS = [
         loader="tangnano9k",
         supply_ma=387,
         presets={
-            "flex": Preset(engine=FLEX, mhz=54, own_placer=True),
-            "fast": Preset(engine=FAST, mhz=159, own_placer=True),
-            "video": Preset(engine=VIDEO, mhz=54, top=TangNano9kTop),
+            "flex": Preset(engine=FLEX, mhz=60, own_placer=True, meter_group=8),
+            "fast": Preset(engine=FAST, mhz=150, own_placer=True),
+            "video": Preset(engine=VIDEO, mhz=33.75, top=TangNano9kTop),
         },
     )
 ]

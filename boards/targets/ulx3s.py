@@ -73,16 +73,13 @@ class Ulx3sTop(VideoTop):
 
 _COMMON = EngineConfig(width=512, height=512, word_width=16, ram_latency=2, span=64)
 FAST = replace(_COMMON, ram_latency=3, input_register=True)
-FLEX = replace(_COMMON, rule=None, stages=2, stage_latency=4, settle=True, sow=True)
+FLEX = replace(_COMMON, rule=None, stages=2, stage_latency=5, settle=True, sow=True)
 VIDEO = replace(VIDEO_ENGINE, width=512, height=512, rule=None, ram_latency=2, stage_latency=3)
 
 
-def _flex(**changes: Any) -> Preset:
-    return Preset(engine=replace(FLEX, **changes), mhz=60, own_placer=True)
-
-
-def _fast(mhz: float, *, seed: int = 1, **changes: Any) -> Preset:
-    return Preset(engine=replace(FAST, **changes), mhz=mhz, seed=seed, own_placer=True)
+def _tuned(base: EngineConfig, mhz: float, *, group: int, seed: int = 1, **changes: Any) -> Preset:
+    engine = replace(base, **changes)
+    return Preset(engine=engine, mhz=mhz, seed=seed, own_placer=True, meter_group=group)
 
 
 def _video(**changes: Any) -> Preset:
@@ -111,32 +108,32 @@ BOARDS = [
         12,
         luts=12_000,
         brams=32,
-        flex=_flex(width=256),
-        fast=_fast(208.334, width=240, stages=8),
+        flex=_tuned(FLEX, 125, group=8, width=256),
+        fast=_tuned(FAST, 208.334, group=8, width=240, stages=8),
         video=_video(width=192, height=192),
     ),
     _board(
         25,
         luts=24_288,
         brams=56,
-        flex=_flex(),
-        fast=_fast(208.334, width=528, stages=8),
+        flex=_tuned(FLEX, 137.5, group=8),
+        fast=_tuned(FAST, 208.334, group=8, width=528, stages=8),
         video=_video(),
     ),
     _board(
         45,
         luts=43_848,
         brams=108,
-        flex=_flex(),
-        fast=_fast(208.334, width=528, height=1024, stages=15),
+        flex=_tuned(FLEX, 137.5, group=4, stages=3),
+        fast=_tuned(FAST, 200, group=2, width=528, height=1024, stages=15),
         video=_video(),
     ),
     _board(
         85,
         luts=83_640,
         brams=208,
-        flex=_flex(),
-        fast=_fast(204.167, width=1024, height=1024, stages=15),
+        flex=_tuned(FLEX, 125, group=2, stages=5),
+        fast=_tuned(FAST, 120, group=2, width=1024, height=1024, stages=15),
         video=_video(),
     ),
 ]

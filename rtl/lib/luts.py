@@ -12,6 +12,13 @@ def lut(m: Module, name: str, value: Value) -> Signal:
     return signal
 
 
+def named(m: Module, name: str, value: Value) -> Signal:
+    """For a value that is cut up: Amaranth would build all of it again for each piece."""
+    signal = Signal(len(value), name=name)
+    m.d.comb += signal.eq(value)
+    return signal
+
+
 def choose(select: Value, if_set: Value, if_clear: Value) -> Value:
     return select & if_set | ~select & if_clear
 

@@ -11,11 +11,13 @@ from typing import Any
 from amaranth import Cat, Const, Module, Mux, Signal, Value, signed
 from amaranth.hdl import ValueLike
 
-from systolife.rtl.lib.luts import across, lut
+from systolife.rtl.lib.luts import across, lut, named
 from systolife.spec.config import EngineConfig
 
 COPY_ATTRIBUTE = "systolife_copy"
 """Marks registers that are duplicates on purpose, so that a synthesis script can keep them."""
+NO_INIT_ATTRIBUTE = "systolife_no_init"
+"""Marks a register that on a board may start with any value, as it is reset before it matters."""
 
 
 def tick_of(interface: Any) -> Value | None:
@@ -56,6 +58,8 @@ def assign(m: Module, register: Signal, value: Value, tick: Value | None) -> Non
     if tick is None:
         m.d.sync += register.eq(value)
         return
+    if len(tick) > 1:
+        value = named(m, f"{register.name}_next", value)
     cuts = [len(register) * n // len(tick) for n in range(len(tick) + 1)]
     for n, (low, high) in enumerate(pairwise(cuts)):
         if low < high:

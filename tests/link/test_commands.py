@@ -14,6 +14,7 @@ from systolife.boards.catalog import design
 from systolife.cli.main import main
 from systolife.golden.life import advance
 from systolife.host.process import child
+from systolife.host.tools import require_tool
 from systolife.link import connect
 from systolife.sim.virtual import server
 from systolife.spec.errors import DeviceError, ToolError

@@ -1,6 +1,7 @@
 """Checks `peak_ma` by counting toggles in the engine's netlist. It asks nothing of the pacer."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,13 @@ from systolife.spec.world import Edge, World
 
 HEIGHT = 96
 """A stage cannot tell a low torus from a high one, and a low one is loaded sooner."""
+
+
+class Drawn(NamedTuple):
+    mean_ma: float
+    """The highest mean over `WINDOW_CLOCKS`."""
+    burst_uc: float
+    """The most charge that any stretch of time takes beyond what the supply gives in it."""
 
 
 def worlds(config: EngineConfig, seeds: int) -> Iterator[tuple[str, World]]:
@@ -49,10 +57,10 @@ def worlds(config: EngineConfig, seeds: int) -> Iterator[tuple[str, World]]:
         yield f"random, seed {seed}", World(tile[y % rows, x % columns], own, edge)
 
 
-def simulated_ma(
+def simulated(
     design: Design, size: power.Size, *, seeds: int = 4, pacing: bool = True
-) -> Iterator[tuple[str, float]]:
-    """For each world, the highest mean current over `WINDOW_CLOCKS`, from its load on.
+) -> Iterator[tuple[str, Drawn]]:
+    """What each world draws, from its load on.
 
     `size` is that of the whole build. What the engine's netlist lacks counts as always toggling.
     """
@@ -62,6 +70,7 @@ def simulated_ma(
     slow = whole.on_the_link_clock()
     others = max(size.luts + size.ffs - engine.nets - slow, 0)
     steady = power.still_ma(design, size) + power.toggles_ma(design, slow, system.uart_hz)
+    each_ma = power.toggles_ma(design, 1, system.engine_hz)
     if not pacing:
         engine.command(Command(Op.LIMIT, Scale(system.engine).most_allowance))
 
@@ -71,10 +80,12 @@ def simulated_ma(
         engine.command(Command(Op.RUN))
         engine.tick(window * 3 // 2)
         engine.command(Command(Op.STOP))
-        sums = np.cumsum([0, *engine.toggles])
-        toggles = (sums[window:] - sums[:-window]).max() / window + others
+        ma = steady + each_ma * (np.array(engine.toggles) + others)
+        over = np.cumsum([0, *(ma - design.board.core_supply_ma)])
+        mean = design.board.core_supply_ma + (over[window:] - over[:-window]).max() / window
+        burst = (over - np.minimum.accumulate(over)).max() / system.engine_hz * 1e3
         if name == "a fresh soup":  # a netlist that did nothing would pass
             cells, generation = engine.read()
             if not generation or not np.array_equal(cells, advance(world, generation).cells):
                 raise CheckError(f"the simulated netlist is wrong after {generation} generations")
-        yield name, steady + power.toggles_ma(design, toggles, system.engine_hz)
+        yield name, Drawn(float(mean), float(burst))

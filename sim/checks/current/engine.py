@@ -92,7 +92,7 @@ class GateEngine:
 
     def _transfer(self, offer: str, answer: str) -> None:
         self._pins[offer] = 1
-        self.tick(10**6, until=answer)
+        self.tick(10**5, until=answer)
         self._pins[offer] = 0
 
     def command(self, command: Command) -> None:

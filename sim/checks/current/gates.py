@@ -15,6 +15,7 @@ from systolife.sim.checks.netlist.routed.families import CIRCUITS
 from systolife.sim.checks.netlist.routed.logic import Function, Logic, truth_table
 
 Numbers = NDArray[np.int64]
+_BUFFER = 0b10
 _GATE_INPUTS = 5  # a carry cell's
 
 
@@ -47,7 +48,9 @@ class Gates:
         self.lut_outputs: set[Bit] = set()
         found = self
 
-        class Reader(CIRCUITS[netlist.family.name]):  # type: ignore[misc, name-defined]
+        base: Any = CIRCUITS[netlist.family.name]
+
+        class Reader(base):
             def gate(self, name: str, output: Bit, function: Function, inputs: list[Bit]) -> Bit:
                 output = super().gate(name, output, function, inputs)
                 found.gates[output] = truth_table(function, len(inputs)), inputs
@@ -55,6 +58,12 @@ class Gates:
 
             def flip_flop(self, name: str, q: Bit, settings: Any, **pins: Bit) -> None:
                 found.flip_flops.append(_flip_flop(q, settings, pins))
+
+            def pad(self, wire: Bit, settings: Any, read: Bit, **driving: Bit) -> None:
+                """Gowin's synthesis puts one on every port."""
+                target, source = (wire, driving.get("value")) if driving else (read, wire)
+                if target is not None:
+                    found.gates[target] = _BUFFER, [source]
 
         self._nets = Reader(self.module, Logic()).nets
         for cell in self.module["cells"].values():
