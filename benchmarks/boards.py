@@ -19,6 +19,7 @@ from systolife.boards.board import Design
 from systolife.boards.build import bitstream_path, build
 from systolife.boards.catalog import boards, design
 from systolife.host.files import write_whole
+from systolife.sim.sustained import build_fields
 from systolife.spec.errors import SystolifeError
 
 ROOT = Path(__file__).parent.parent
@@ -70,7 +71,7 @@ def record(preset: Design) -> None:
     """Build `preset`. If that fails, it loses its record."""
     fields = None
     try:
-        fields = build(preset).fields()
+        fields = build_fields(build(preset))
         fields["digest"] = Path(fields.pop("bitstream")).parent.name
     except SystolifeError as error:
         print(f"{measured.key(preset)}: {error}")

@@ -142,7 +142,8 @@ class Collector(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         tag, write = self.i.tag, self.write
-        was_read, tick = Signal(), tick_of(self.i)
+        was_read = Signal()
+        tick = tick_of(self.i)
         was_inside = write.enable
         if tick is not None:
             was_inside = delayed(m, tag.inside, name="was_inside", reset=True, tick=tick)

@@ -74,7 +74,8 @@ class Sequencer(wiring.Component):
         idle, full_depth = self.schedule.idle, self.schedule.full_depth
         budget = self._budget(m)
         stopping = self._stopping(m)
-        drained, tick = Signal(), tick_of(self)
+        drained = Signal()
+        tick = tick_of(self)
 
         with OneHotFSM(m) as fsm:
             with fsm.State("IDLE"):

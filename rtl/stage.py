@@ -107,7 +107,7 @@ class Stage(wiring.Component):
         if not config.pacing:
             return delayed(m, blanked(config, row, blank), name="result")
         # In the flip-flops, reset overrides enable. So `blank` comes only with a tick.
-        result = Signal(config.width, reset_less=True)
+        result = Signal(config.width, name="result_1", reset_less=True)
         assign(m, result, row, self.tick)
         for n, columns in enumerate(config.spans):
             with m.If(blank[n]):

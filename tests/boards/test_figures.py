@@ -1,18 +1,27 @@
 """The figures that `systolife build --json` gives are those of the design."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from benchmarks.boards import is_stale
 from systolife import World, simulate
 from systolife.bench.figures import computed
 from systolife.boards import measured
 from systolife.boards.catalog import boards, design
 
 ROOT = Path(__file__).parents[2]
-REQUIRED_GCUPS = {"icebreaker": 30, "tangnano9k": 110, "ulx3s-25f": 550, "ulx3s-85f": 1500}
+# Sustained, by `fast` and by `flex`.
+REQUIRED_GCUPS = {
+    "icebreaker": (32, 7),
+    "tangnano9k": (50, 12),
+    "ulx3s-25f": (740, 125),
+    "ulx3s-45f": (1300, 200),
+    "ulx3s-85f": (1500, 280),
+}
 
 
 def counted_clocks_per_pass(config):
@@ -32,7 +41,7 @@ def test_clocks_per_pass_is_what_the_engine_counts(board, width):
     fast = design(board, "fast")
     # Whole rows load sooner than the link's words, and a pass does not use them.
     config = replace(fast.system.engine, width=width or fast.system.engine.width, word_width=None)
-    assert counted_clocks_per_pass(config) == fast.fields()["clocks_per_pass"]
+    assert counted_clocks_per_pass(replace(config, pacing=None)) == fast.fields()["clocks_per_pass"]
 
 
 @pytest.mark.parametrize("board", boards())
@@ -46,15 +55,37 @@ def test_every_preset_has_been_seen_to_meet_timing_in_4_gb(board):
         assert 0 < record["peak_mb"] < 4000
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("board", boards())
+def test_each_record_is_of_todays_design(board):
+    stale = [preset for preset in boards()[board].presets if is_stale(design(board, preset))]
+    assert not stale, "run `python benchmarks/boards.py --stale`"
+
+
+def test_a_record_of_other_rtl_is_stale(monkeypatch):
+    monkeypatch.setattr("systolife.rtl.pacer.CREDIT_BITS", 7)
+    assert measured.record_of(design("icebreaker", "fast"))
+    assert is_stale(design("icebreaker", "fast"))
+
+
+@pytest.mark.parametrize("board", boards())
+def test_the_default_has_timing_to_spare_and_builds_in_20_minutes(board):
+    record = measured.record_of(design(board))
+    spare = 1.25 if boards()[board].chip.family.name == "Gowin" else 1.1
+    assert record["fmax_mhz"] >= spare * record["clock_mhz"]
+    assert record["build_seconds"] <= 20 * 60
+
+
 @pytest.mark.parametrize("board", REQUIRED_GCUPS)
-def test_the_fast_presets_keep_their_speed(board):
-    assert design(board, "fast").fields()["gcups"] >= REQUIRED_GCUPS[board]
+def test_the_presets_keep_their_speed(board):
+    for preset, required in zip(("fast", "flex"), REQUIRED_GCUPS[board], strict=True):
+        assert measured.record_of(design(board, preset))["sustained_gcups"] >= required
 
 
 def test_the_docs_give_the_recorded_speeds():
     readme, page = ((ROOT / name).read_text("utf-8") for name in ("README.md", "docs/speed.md"))
-    assert [fast.name for fast in computed()] == list(boards())
-    for fast in computed():
-        world, gcups = f"{fast.width}x{fast.height}", f"{fast.gcups:,.1f}"
-        assert f"| {world} | {fast.stages} | {fast.clock_mhz:.0f} MHz | {gcups} |" in readme
-        assert f"| `{fast.name}` | {gcups} | {fast.share_of_limit:.0%} |" in page
+    assert [each.name for each in computed()] == list(boards())
+    for each in computed():
+        fast, flex = f"{each.sustained_gcups:,.1f}", f"{each.flex_sustained_gcups:,.1f}"
+        assert re.search(rf"\| {each.width}x{each.height} \| {fast} \| \w+ \| {flex} \|", readme)
+        assert f"| `{each.name}` | {flex} | {fast} | {each.gcups:,.1f} |" in page

@@ -3,7 +3,7 @@
 from functools import cache
 
 from systolife.export import Export
-from systolife.spec.config import EngineConfig
+from systolife.spec.config import EngineConfig, Pacing
 from systolife.spec.rule import Rule
 
 # Not symmetric: a cell becomes its north-west neighbour, unless its east one is alive.
@@ -26,6 +26,11 @@ CORES = {
         bus="wishbone",
     ),
     "plain-map": Export(EngineConfig(width=9, height=6, stages=2, rule=DRIFT)),
+    "plain-paced": Export(
+        EngineConfig(
+            width=20, height=12, stages=2, pacing=Pacing(group=2, busy_ma=90, allowance_ma=9)
+        )
+    ),
 }
 ONE_OF_EACH = ["plain", "axi", "wishbone"]
 

@@ -1,20 +1,26 @@
 """The self-test against designs with one planted fault."""
 
 import re
+from dataclasses import replace
 from itertools import count
 
+import numpy as np
 import pytest
 from amaranth import Module
 from amaranth.lib import wiring
 
 from systolife.cli.commands.selftest import selftest_fields, selftest_rows
 from systolife.link import Board, selftest
+from systolife.link.self_test import BUSY_PASSES
 from systolife.rtl import array
 from systolife.rtl.link.system import System
 from systolife.rtl.ram import Ram
 from systolife.rtl.stage import Stage
 from systolife.sim.virtual.model import compile_system
+from systolife.spec.config import Pacing
 from systolife.spec.errors import CheckError, DeviceError
+from systolife.spec.pacing import bricks
+from systolife.spec.system import Currents
 from systolife.spec.world import World
 from tests.link.bench import FULL, PLAIN, line_to
 
@@ -119,6 +125,25 @@ def test_a_fault_that_shows_only_in_the_long_run():
         fault, message = failure(Drifting(line))
     assert "same run before" in message
     assert (fault["part"], fault["suspect"]) == ("long run", "supply")
+
+
+@pytest.mark.parametrize("busy", ["bricks", "soup"])
+def test_a_fault_that_shows_only_in_a_busy_world_suggests_a_lower_limit(busy):
+    class Sagging(Board):
+        """Its long steps of one of the two go wrong, in the same way each time."""
+
+        def step(self, generations):
+            before = self.read().cells
+            is_bricks = np.array_equal(before, bricks(24, 16))
+            sags = generations == BUSY_PASSES * 3 and is_bricks == (busy == "bricks")
+            super().step(generations + sags)
+
+    pacing = Pacing(group=2, busy_ma=100, allowance_ma=127)
+    config = replace(PLAIN, engine=replace(PLAIN.engine, pacing=pacing), currents=Currents(177, 50))
+    with line_to(config) as line:
+        fault, message = failure(Sagging(line))
+    assert (fault["part"], fault["suspect"]) == ("busy worlds", "supply")
+    assert "Try a lower --limit-ma (the least is 50)" in message
 
 
 class Glitching(Board):

@@ -31,7 +31,7 @@ def wrong_cells(circuit, table):
     rows = [window.word_select(y, WIDTH + 2) for y in range(3)]
     result = Signal(WIDTH)
     around = Neighbourhood(*rows, add_three(m, "column", *rows))
-    m.d.comb += result.eq(CompiledRow(circuit).next_row(m, around, 0))
+    m.d.comb += result.eq(CompiledRow(circuit).next_row(m, around, lambda row, name: row))
     found = []
 
     async def bench(context):

@@ -9,11 +9,11 @@ import pytest
 from amaranth import Cat
 
 from systolife import runner
-from systolife.rtl import cells, progress, stage
+from systolife.rtl import cells, pacer, progress, stage
 from systolife.rtl.lib.pipeline import delayed
 from systolife.sim.backends.design import export
 from systolife.sim.benches.lockstep.launch import run_scenarios
-from systolife.spec.config import EngineConfig
+from systolife.spec.config import EngineConfig, Pacing
 from systolife.spec.errors import CheckError
 from systolife.spec.rule import Rule
 from systolife.spec.world import World
@@ -77,6 +77,13 @@ def test_a_swap_one_clock_early(patch_rtl, tmp_path):
 def test_a_stage_one_clock_late(patch_rtl, tmp_path):
     plant_late(patch_rtl, stage, "result", 2)
     assert re.search(r"clock \d+, stage 0, ", failure(export(CONFIG), tmp_path))
+
+
+def test_a_meter_one_clock_late(patch_rtl, tmp_path):
+    plant_late(patch_rtl, pacer, "pulses_0", 2)
+    config = replace(CONFIG, pacing=Pacing(group=2, busy_ma=90, allowance_ma=14))
+    with pytest.raises(CheckError, match=r"clock \d+, tick: expected"):
+        run_scenarios(export(config), "verilator", tmp_path, scenarios=["limits"])
 
 
 @pytest.mark.parametrize("unknown", ["x", "z"])

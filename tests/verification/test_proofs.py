@@ -14,6 +14,7 @@ from systolife.rtl.lib.counters import Counter
 from systolife.rtl.link.crossing import Handshake
 from systolife.rtl.link.queue import RequestQueue
 from systolife.rtl.link.responder import Responder
+from systolife.rtl.passes import Feeder
 from systolife.rtl.sequencer import Sequencer
 from systolife.sim.checks.formal.catalog import PROOFS
 from tests.cli.invoke import systolife
@@ -41,6 +42,14 @@ FAULTS = [
     ("counters", Counter, "elaborate", "one_more[-1] & all_ones", "one_more[-1]", "not inductive"),
     ("commands", Dispatcher, "_faults", "uses_world & self.step.busy |", "", "nothing_disturbs"),
     ("passes", Sequencer, "elaborate", "depth + transit", "depth - 1 + transit", "read"),
+    (
+        "passes-paced",
+        Feeder,
+        "elaborate",
+        "pulse(read.enable, tick)",
+        "read.enable",
+        "read|bank",
+    ),
     ("link-repeats", Responder, "elaborate", "== self.sequence", "<= self.sequence", "no_other"),
     (
         "link-streams",

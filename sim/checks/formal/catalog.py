@@ -15,7 +15,7 @@ from systolife.sim.checks.formal.end_to_end import clocks_needed, end_to_end_ben
 from systolife.sim.checks.formal.link import crossing_bench, repeats_bench, streams_bench
 from systolife.sim.checks.formal.passes import passes_bench
 from systolife.sim.checks.formal.sby import Proof
-from systolife.spec.config import EngineConfig
+from systolife.spec.config import EngineConfig, Pacing
 from systolife.spec.rule import LIFE, Rule
 from systolife.spec.world import Edge
 
@@ -56,6 +56,7 @@ _WORLDS: Mapping[str, Callable[[], Sequence[EngineConfig]]] = {
     "tuned": small_fast_engines,
 }
 _CONTROL = EngineConfig(width=2, height=2, stages=2, word_width=1)
+_PACING = Pacing(group=1, busy_ma=1, allowance_ma=0)
 
 PROOFS: Mapping[str, Maker] = {
     "cell-plain": _unbounded(cell_bench, None, "plain"),
@@ -67,6 +68,7 @@ PROOFS: Mapping[str, Maker] = {
     "cell-programmable": _unbounded(cell_bench, None),
     "commands": _unbounded(commands_bench, _CONTROL),
     "passes": _unbounded(passes_bench, replace(_CONTROL, height=4), cover_depth=60),
+    "passes-paced": _unbounded(passes_bench, replace(_CONTROL, pacing=_PACING), cover_depth=60),
     "counters": _inductive(counters_bench, 3),
     **{
         f"{kind}-{edge}": partial(_end_to_end, configs, edge)

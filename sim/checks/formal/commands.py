@@ -60,9 +60,9 @@ def any_row(claims: Claims, config: EngineConfig) -> Value:
     return row
 
 
-def never_collides(claims: Claims, name: str, ram: Ram) -> None:
+def never_collides(claims: Claims, name: str, ram: Ram, reads: Value) -> None:
     apart = ram.read_address != ram.write_address
-    both = ram.read_enable & ram.write_lanes.any()
+    both = reads & ram.write_lanes.any()
     claims.always(f"{name}_is_never_read_where_it_is_written", apart, when=both)
 
 
@@ -82,7 +82,7 @@ def commands_bench(config: EngineConfig) -> Module:
         claims.cover(f"{name}_applies", when)
 
     (rows_received,) = (ram for ram in rams if ram not in engine.banks.rams)
-    never_collides(claims, "the_list_of_rows", rows_received)
+    never_collides(claims, "the_list_of_rows", rows_received, rows_received.read_enable)
     claims.handshake("out", engine.o, reset=ResetSignal())
     command, op, step = engine.command, engine.command.payload.op, engine.sequencer.step
     claims.always("ready_answers_a_command", command.valid, when=command.ready)

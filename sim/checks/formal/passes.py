@@ -3,6 +3,8 @@
 The dispatcher, loader and unloader may do anything that keeps their `commands.promises`. The cells
 are left out too. Instead one row, which the solver picks, bears a label in each bank: it is
 of the `present` generation, of the `following` one, or of neither. What holds for it holds for all.
+
+A pacer may stall on any clocks at all. What is read between ticks is not used, and does not count.
 """
 
 from typing import Any
@@ -10,7 +12,7 @@ from typing import Any
 from amaranth import Array, Module, Mux, Signal, Value
 
 from systolife.rtl.engine import Engine
-from systolife.rtl.lib.pipeline import delayed
+from systolife.rtl.lib.pipeline import delayed, pulse, tick_of
 from systolife.sim.checks.formal.claims import Claims
 from systolife.sim.checks.formal.commands import VALUE_BITS, any_row, never_collides, promises
 from systolife.sim.tools.elaboration import opened
@@ -31,12 +33,14 @@ class _Bench:
 
         # What is at the RAM's ports was asked for a clock earlier.
         (self.ram,) = engine.banks.rams
-        self.array_reads = delayed(m, engine.feeder.read.enable, name="array_reads", reset=True)
+        fed = pulse(engine.feeder.read.enable, tick_of(engine.feeder))
+        self.array_reads = delayed(m, fed, name="array_reads", reset=True)
         self.host_reads = delayed(m, engine.reading, name="host_reads", reset=True)
         self.array_writes = delayed(
             m, engine.collector.write.enable, name="array_writes", reset=True
         )
-        never_collides(claims, "the_ram", self.ram)
+        used = self.array_reads | self.host_reads if config.pacing else self.ram.read_enable
+        never_collides(claims, "the_ram", self.ram, used)
         claims.cover("reads_and_writes_at_once", self.array_reads & self.array_writes)
 
         self.depth = Mux(engine.sequencer.schedule.full_depth, config.stages, 1)
@@ -47,7 +51,7 @@ class _Bench:
 
     def _any_commands(self) -> None:
         claims, engine = self.claims, self.engine
-        for part in ("dispatcher", "loader", "unloader"):
+        for part in ("dispatcher", "loader", "unloader", *["pacer"] * bool(engine.config.pacing)):
             claims.cut(part, getattr(engine, part))
         for name, when, holds in promises(claims, engine, self.row):
             claims.assume(name, holds, when=when)
@@ -71,6 +75,13 @@ class _Bench:
         reads = height + Mux(engine.settings.torus, 2 * self.depth, 0)
         last_read = self._last_of("read", self.array_reads, reads)
         last_write = self._last_of("written", self.array_writes, height)
+        if engine.config.pacing:  # a pass ends with the tick after its last write
+            waiting, finished = Signal(), engine.collector.finished
+            m.d.sync += waiting.eq((waiting | last_write) & ~finished)
+            claims.always("a_pass_ends_after_its_last_write", waiting | last_write, when=finished)
+            claims.always("no_write_comes_before_that_end", ~self.array_writes, when=waiting)
+            claims.cover("a_stall_before_the_end", waiting)
+            last_write = finished
         self.pass_ends = delayed(m, last_write, name="pass_ends", reset=True)
 
         reading = Signal()

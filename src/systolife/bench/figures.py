@@ -15,7 +15,10 @@ COMPUTED = "computed from timing analysis, not measured"
 
 @dataclass(frozen=True)
 class Computed:
-    """`share_of_limit` is against all the chip's LUTs, at five a cell, at the same clock."""
+    """A board's `fast` preset, and the speed of its `flex`.
+
+    `share_of_limit` sets `gcups` against all the chip's LUTs, at five a cell, at the same clock.
+    """
 
     name: str
     width: int
@@ -24,6 +27,8 @@ class Computed:
     clock_mhz: float
     gcups: float
     share_of_limit: float
+    sustained_gcups: float
+    flex_sustained_gcups: float | None
 
 
 def computed() -> list[Computed]:
@@ -34,8 +39,20 @@ def computed() -> list[Computed]:
             limit = board.chip.luts / LUTS_PER_CELL * record["clock_mhz"] / 1000
             fields = (record[key] for key in ("width", "height", "stages", "clock_mhz", "gcups"))
             width, height, stages, mhz, gcups = fields
-            found.append(Computed(name, width, height, stages, mhz, gcups, gcups / limit))
+            flex = record_of(design(name, "flex"))
+            sustained = record["sustained_gcups"], (flex and flex["sustained_gcups"]) or None
+            found.append(
+                Computed(name, width, height, stages, mhz, gcups, gcups / limit, *sustained)
+            )
     return found
+
+
+def sustained(built: Sequence[Computed]) -> dict[str, float]:
+    """Of both presets, by board and preset."""
+    speeds = {f"{each.name} fast": each.sustained_gcups for each in built}
+    return speeds | {
+        f"{c.name} flex": c.flex_sustained_gcups for c in built if c.flex_sustained_gcups
+    }
 
 
 def plot(path: Path, measured: Sequence[Measurement], built: Sequence[Computed]) -> None:
@@ -48,9 +65,11 @@ def plot(path: Path, measured: Sequence[Measurement], built: Sequence[Computed])
             "#52738f",
             "",
         ),
-        ([(c.name, c.gcups) for c in built], COMPUTED, "#f0b35b", "//"),
+        (list(sustained(built).items()), COMPUTED, "#f0b35b", "//"),
     ]
-    figure = Figure(figsize=(8, 1.5 + 0.3 * (len(measured) + len(built))), layout="constrained")
+    figure = Figure(
+        figsize=(8, 1.5 + 0.3 * (len(measured) + len(sustained(built)))), layout="constrained"
+    )
     axes = figure.subplots()
     for rows, label, colour, hatch in groups:
         if rows:

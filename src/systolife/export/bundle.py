@@ -157,7 +157,7 @@ class Export:
         verilog, ports = Verilog(core, self.name, separator="_"), _ports_of(core)
         if self.name in (port.name for port in ports):
             raise InputError(f"{self.name!r} is one of the core's ports: choose another name")
-        absent = {Op.SOW: not config.sow, Op.SETTLE: not config.settle}
+        absent = {Op.SOW: not config.sow, Op.SETTLE: not config.settle, Op.LIMIT: not config.pacing}
         ops = [op for op in (registers.BUS_OPS if bus else Op) if not absent.get(op)]
         errors = [error for error in Error if error not in _ERRORS_NOT_ON[bus]]
         return {

@@ -14,6 +14,7 @@ OPS = {
     Op.SET: "Give the world the given edge and rule.",
     Op.SOW: "Like LOAD, but fill the world from seed VALUE at the given density.",
     Op.SETTLE: "Like STEP, but end a few passes after the world has settled.",
+    Op.LIMIT: "Let the array draw VALUE + 1 mA, by the estimate. It stalls to keep to that.",
 }
 
 ERRORS = {
@@ -77,5 +78,6 @@ PORTS = {
     "cycles": "Clocks spent stepping since the load.",
     "settled": "Two generations `lap` apart had the same signature. Needs `--settle`.",
     "lap": "Once `settled`, a multiple of the period.",
+    "allowance": "The VALUE of the last LIMIT.",
     "world_*": "Of the world, once `loaded`.",
 }

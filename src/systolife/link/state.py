@@ -12,7 +12,7 @@ from systolife.spec.world import Edge, World
 
 @dataclass(frozen=True)
 class BoardStatus(Status):
-    """All from one clock of the engine. Size, edge and rule mean nothing until `loaded`."""
+    """Of one moment. Size, edge and rule mean nothing until `loaded`."""
 
     cycles: int
     loading: bool

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    from systolife.bench.figures import COMPUTED, computed, plot, three_figures
+    from systolife.bench.figures import COMPUTED, computed, plot, sustained, three_figures
     from systolife.bench.race import race
     from systolife.link import board_ports, connect
 
@@ -66,9 +66,6 @@ def execute(args: argparse.Namespace) -> None:
         speed = three_figures(row.gcups) if row.gcups else "too brief"
         print(f"  {row.name:20}{speed:>10}  {row.note}")
     if built:
-        print(f"\nG cell updates a second of the `fast` bitstreams, {COMPUTED}:")
-    for each in built:
-        print(
-            f"  {each.name:20}{three_figures(each.gcups):>10}  {each.width}x{each.height}, "
-            f"T = {each.stages}, {each.clock_mhz:.4g} MHz, {each.share_of_limit:.0%} of the limit"
-        )
+        print(f"\nG cell updates a second that the bitstreams sustain on a soup, {COMPUTED}:")
+    for name, gcups in sustained(built).items():
+        print(f"  {name:20}{three_figures(gcups):>10}")

@@ -32,7 +32,7 @@ def _row(chip: str, preset: Mapping[str, Any]) -> tuple[str, ...]:
         str(preset["stages"]),
         preset["rule"],
         f"{preset['clock_mhz']:.4g}",
-        f"{preset['gcups']:,.1f}",
+        f"{record['sustained_gcups']:,.1f}" if record else "-",
         f"{max(1, round(record['build_seconds'] / 60))} min" if record else "not seen to pass",
     )
 
@@ -86,4 +86,4 @@ def execute(args: argparse.Namespace) -> None:
         rows = (_row(b["chip"], p) for b in listed for p in b["presets"].values())
         _print_table([_HEADINGS, *rows])
         print("\nThese are the tuned boards; `systolife boards --all` lists the rest.")
-        print("Speeds are computed from the clock. No design has yet run on a physical board.")
+        print("Speeds are sustained, and computed. No design has yet run on a physical board.")
