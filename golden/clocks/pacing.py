@@ -1,7 +1,7 @@
 """Which clocks are ticks in a paced engine."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping
 from operator import add
 
 from systolife.spec.config import EngineConfig
@@ -30,8 +30,8 @@ class TokenBucket:
             self._given.append([0] * len(self._given[-1][::2]))
         self._pulses = self._income = self._outgo = self._credit = self._earned = self._spent = 0
 
-    def clock(self, changes: Sequence[int]) -> None:
-        """`changes` has, for each stage, the columns in which its two rows differ."""
+    def clock(self, changes: Mapping[int, int]) -> None:
+        """`changes` has, for each watched stage, the columns in which its two rows differ."""
         scale, given = self._scale, self._given
         tick = self._credit >= 0
         self._credit += (self._earned and self._credit < MOST_CREDIT) - self._spent

@@ -1,6 +1,6 @@
 """Follows the commands, and starts the schedule of each."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from systolife.golden.clocks.pacing import TokenBucket
 from systolife.golden.clocks.state import State
@@ -61,13 +61,13 @@ class Prediction:
             | ({"tick": Bits(bucket.tick), "allowance": Bits(bucket.allowance)} if bucket else {})
         )
 
-    def tick(self, inputs: Inputs, changes: Sequence[int] = ()) -> None:
+    def tick(self, inputs: Inputs, changes: Mapping[int, int] | None = None) -> None:
         """A paced engine needs `changes`: see `TokenBucket.clock`."""
         time = self._time
         time.inputs = inputs
         if self._bucket:
             time.ticking = self._bucket.tick
-            self._bucket.clock(changes)
+            self._bucket.clock(changes or {})
         if time.levels["busy"]:
             time.hold(time.now + 1, cycles=time.levels["cycles"] + 1)
         # Commands first: what one starts on this clock also runs on this clock.

@@ -7,18 +7,15 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from systolife.rtl.lib.pipeline import NO_INIT_ATTRIBUTE, delayed
+from systolife.rtl.lib.luts import lut
+from systolife.rtl.lib.pipeline import delayed
 from systolife.spec.commands import COUNTER_BITS, VALUE_BITS
 from systolife.spec.errors import InputError
 
 
-def _pieces(bits: int, count: int, name: str, *, ones: bool = False) -> list[Signal]:
+def _pieces(bits: int, count: int, name: str) -> list[Signal]:
     cuts = [bits * n // count for n in range(count + 1)]
-    attrs = {NO_INIT_ATTRIBUTE: "1"} if ones else {}
-    return [
-        Signal(b - a, name=f"{name}_{n}", init=(2 ** (b - a) - 1) * ones, attrs=attrs)
-        for n, (a, b) in enumerate(pairwise(cuts))
-    ]
+    return [Signal(b - a, name=f"{name}_{n}") for n, (a, b) in enumerate(pairwise(cuts))]
 
 
 class Counter(wiring.Component):
@@ -105,8 +102,7 @@ class Budget(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         low = Signal(self._stages.bit_length())
-        inverses = _pieces(VALUE_BITS - len(low), 4, "inverse", ones=True)
-        pieces = [~inverse for inverse in inverses]
+        pieces = _pieces(VALUE_BITS - len(low), 4, "piece")
         nonzero = delayed(m, Cat(piece.any() for piece in pieces), name="nonzero")
         borrows = Signal(len(pieces))
         endless = Signal()
@@ -114,13 +110,13 @@ class Budget(wiring.Component):
         rest = delayed(m, low - Mux(self.full_depth, self._stages, 1), name="rest")
         with m.If(self.spend):
             m.d.sync += low.eq(rest)
-        for n, inverse in enumerate(inverses):
+        # With one signal as both operand and select, a bit takes one LUT on an iCE40, not two.
+        counting = lut(m, "counting", ~self.load)
+        for n, piece in enumerate(pieces):
             m.d.sync += borrows[n].eq(self.spend & rest[-1] & ~nonzero[:n].any())
-            # `load` in the sum changes nothing that is used, but lets an iCE40 bit take one LUT.
-            one_more = (Cat(1, inverse) + Cat(1, self.load.replicate(len(inverse))))[1:]
             given = self.generations[len(Cat(low, *pieces[:n])) :]
             with m.If(borrows[n] | self.load):
-                m.d.sync += inverse.eq(Mux(self.load, ~given, one_more))
+                m.d.sync += piece.eq(Mux(counting, piece + counting.replicate(len(piece)), given))
         with m.If(self.load):
             m.d.sync += [low.eq(self.generations), endless.eq(self.endless)]
         m.d.comb += self.left.eq(Cat(low, *pieces))

@@ -37,8 +37,9 @@ def inner_signals(core: Core) -> list[tuple[str, int, Signal]]:
     found += [(f"stage_{n}", 0, stage.o) for n, stage in enumerate(engine.array.stages)]
     if engine.config.pacing:
         found += [("tick", 0, engine.pacer.tick)]
-        for n, stage in enumerate(engine.array.stages):
-            found += [(f"north_{n}", 0, stage.rows[0]), (f"centre_{n}", 0, stage.rows[1])]
+        for n in sorted({stage for _, stage in engine.config.watched}):
+            north, centre = engine.array.stages[n].rows
+            found += [(f"north_{n}", 0, north), (f"centre_{n}", 0, centre)]
     for ram, columns in zip(engine.banks.rams, engine.config.spans, strict=True):
         found += [
             ("read_enable", 0, ram.read_enable),

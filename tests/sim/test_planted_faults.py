@@ -41,9 +41,9 @@ def plant_wrong_rule_bit(patch):
     )
 
 
-def plant_late(patch, module, register, clocks):
-    def planted(m, value, count=1, *, name, **options):
-        return delayed(m, value, clocks if name == register else count, name=name, **options)
+def plant_late(patch, module, register, late):
+    def planted(m, value, clocks=1, *, name, **options):
+        return delayed(m, value, late if name == register else clocks, name=name, **options)
 
     patch.setattr(module, "delayed", planted)
 

@@ -1,6 +1,6 @@
 """Compares the simulated signals with the prediction, and explains the first difference."""
 
-from collections import deque
+from collections import defaultdict, deque
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -67,12 +67,13 @@ class Monitor:
                 ports[wire.name] = value
         return ports
 
-    def changes(self) -> list[int]:
-        """In a paced engine: for each stage, the columns in which its two rows differ."""
-        rows = [
-            int(w.handle.value) for w in self._wires if w.name.startswith(("north_", "centre_"))
-        ]
-        return [north ^ centre for north, centre in zip(rows[::2], rows[1::2], strict=True)]
+    def changes(self) -> dict[int, int]:
+        """For each stage that a pacer watches, the columns in which its two rows differ."""
+        found: dict[int, int] = defaultdict(int)
+        for wire in self._wires:
+            if wire.name.startswith(("north_", "centre_")):
+                found[int(wire.name.partition("_")[2])] ^= int(wire.handle.value)
+        return found
 
     def _explain(self, clock: int, wire: _Wire, text: str, bits: Bits, wrong: int) -> str:
         bit = (wrong & -wrong).bit_length() - 1
