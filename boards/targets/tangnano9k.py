@@ -99,7 +99,7 @@ BOARDS = [
         supply_ma=387,
         presets={
             "flex": Preset(engine=FLEX, mhz=60, own_placer=True, meter_group=8),
-            "fast": Preset(engine=FAST, mhz=135, own_placer=True),
+            "fast": Preset(engine=FAST, mhz=129.6, own_placer=True),
             "video": Preset(engine=VIDEO, mhz=33.75, top=TangNano9kTop),
         },
     )
