@@ -4,6 +4,7 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from systolife.sim.backends.design import export, inner_signals
 from systolife.sim.benches.lockstep.coverage import STAGES
 from systolife.sim.benches.lockstep.launch import run_scenarios
 from systolife.sim.benches.replay.recording import Recording
-from systolife.spec.config import EngineConfig
+from systolife.spec.config import EngineConfig, Pacing
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,8 @@ PROGRAMMABLE = EngineConfig(
     settle=True,
     sow=True,
 )
+PACED = replace(FIXED, ram_latency=2, span=4, pacing=Pacing(group=2, busy_ma=90, allowance_ma=14))
+PACED_SCENARIOS = ("limits", "every_remainder", "reset_at_any_time", "anything_at_any_time")
 
 SCENARIOS = ("(?!stop_and_resume)\\w+",)
 """As patterns: all but the longest, whose ground `stop_on_every_clock` covers."""

@@ -293,13 +293,14 @@ async def limits(bench: Bench) -> None:
         assert await bench.command(Command(Op.LIMIT, 1)) is Refusal.BAD_OP
         return
     most = Scale(config).most_allowance
-    world, clocks = random_world(bench, width=config.width, height=config.height), []
+    stripes, clocks = canvas(bench, config.width, config.height // 2 * 2), []
+    stripes[::2] = True  # under B3/S23 they last
     for allowance in (most, most // 16, most // 64):
         await bench.do(Command(Op.LIMIT, allowance))
-        await run(bench, world, 2 * config.stages + 1)
+        await run(bench, World(stripes, config.rule or "B3/S23"), 2 * config.stages + 1)
         clocks.append(bench.ports["cycles"])
     assert clocks[0] < clocks[1] < clocks[2]
-    await bench.load(world)
+    world = await run(bench, random_world(bench, width=config.width, height=config.height))
     await bench.do(Command(Op.RUN))
     for bit in range(most.bit_length() + 1):
         await bench.do(Command(Op.LIMIT, 1 << bit | bench.random.getrandbits(bit)))

@@ -7,7 +7,14 @@ from functools import partial
 from systolife.rtl.link.system import System
 from systolife.rtl.verilog import to_verilog
 from systolife.sim.benches.lockstep import coverage as engine_coverage
-from systolife.sim.benches.lockstep.recorded import FIXED, PROGRAMMABLE, ProbedCore, recorded
+from systolife.sim.benches.lockstep.recorded import (
+    FIXED,
+    PACED,
+    PACED_SCENARIOS,
+    PROGRAMMABLE,
+    ProbedCore,
+    recorded,
+)
 from systolife.sim.benches.points import Point
 from systolife.sim.benches.serial import errors
 from systolife.sim.benches.serial.bench import SMALL_SYSTEM, run_bench, small_system
@@ -21,7 +28,8 @@ Sampled = tuple[Sequence[Point], Counter[str]]
 
 
 def _engine() -> Sampled:
-    return engine_coverage.POINTS, recorded(FIXED)[1] + recorded(PROGRAMMABLE)[1]
+    runs = recorded(FIXED), recorded(PROGRAMMABLE), recorded(PACED, PACED_SCENARIOS)
+    return engine_coverage.POINTS, sum((hits for _, hits in runs), Counter())
 
 
 def _link() -> Sampled:

@@ -3,7 +3,14 @@
 from functools import partial
 
 from systolife.rtl.video.tmds import ChannelEncoder
-from systolife.sim.benches.lockstep.recorded import FIXED, PROGRAMMABLE, ProbedCore, recorded
+from systolife.sim.benches.lockstep.recorded import (
+    FIXED,
+    PACED,
+    PACED_SCENARIOS,
+    PROGRAMMABLE,
+    ProbedCore,
+    recorded,
+)
 from systolife.sim.benches.replay.recording import replayed
 from systolife.sim.benches.serial.bench import SMALL_SYSTEM
 from systolife.sim.benches.video.encoder_bench import encoder_recording
@@ -48,6 +55,12 @@ TARGETS = [
             "sow": _in_engine(15, "sower"),
         },
         bench=replayed(lambda: recorded(PROGRAMMABLE)[0]),
+    ),
+    Target(
+        name="paced",
+        design=partial(ProbedCore, PACED),
+        parts={"pacer": _in_engine(20, "meter", "pacer")},
+        bench=replayed(lambda: recorded(PACED, PACED_SCENARIOS)[0]),
     ),
     Target(
         name="counter",
