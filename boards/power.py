@@ -46,7 +46,7 @@ _REACH = 1
 """Columns beside a group whose nets its changes toggle too."""
 
 _VIDEO_LUTS, _VIDEO_RAMS = 1900, 1.5
-_SPARE_LUTS = 200
+_SPARE_LUTS, _SPARE_FOR_A_PROGRAMMABLE_CELL = 200, 0.5
 _SETTLED_SHARE = 0.06
 """Of the pairs of columns, those that differ from row to row in a settled soup."""
 _LEAST_SHARE = 32
@@ -109,6 +109,9 @@ def expected_size(design: Design) -> Size:
     """Before synthesis, and rather too large than too small."""
     chip, engine = design.board.chip, design.system.engine
     luts, ffs = estimated_luts(chip, engine) + _SPARE_LUTS, estimated_ffs(engine)
+    luts += (
+        round(_SPARE_FOR_A_PROGRAMMABLE_CELL * engine.width * engine.stages) * engine.programmable
+    )
     brams = estimated_rams(chip, engine)
     if not _may_stall(design):
         luts, brams = luts + _VIDEO_LUTS, ceil(brams * _VIDEO_RAMS)

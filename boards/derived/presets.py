@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from systolife.boards.board import Chip, Preset
 from systolife.boards.flow.sizing import CONTROL_LUTS, widest
-from systolife.spec.config import EngineConfig
+from systolife.spec.config import EngineConfig, Pacing
 from systolife.spec.errors import InputError
 
 SHARE = 0.8
@@ -13,6 +13,7 @@ SHARE = 0.8
 # Beyond these a build takes many minutes, so a larger engine is left to `--size` and `--stages`.
 _MOST_FLEX_WIDTH, _FLEX_STAGES = 256, range(1, 2)
 _MOST_FAST_WIDTH, _FAST_STAGES = 512, range(3, 9)
+_FLEX_GROUP, _FAST_GROUP = 8, 2
 
 # The clocks of `flex` and `fast`, by how the chip's name begins.
 _MHZ = {
@@ -50,17 +51,23 @@ def worked_out(chip: Chip) -> dict[str, Preset]:
             f"its {chip.name} has {chip.luts:,} LUTs, and the link and the control take about "
             f"{CONTROL_LUTS:,} before the first cell"
         )
-    flex = _largest(chip, flex, _MOST_FLEX_WIDTH, _FLEX_STAGES)
-    fast = _largest(chip, fast, _MOST_FAST_WIDTH, _FAST_STAGES)
+    flex = _largest(chip, flex, _MOST_FLEX_WIDTH, _FLEX_STAGES, _FLEX_GROUP)
+    fast = _largest(chip, fast, _MOST_FAST_WIDTH, _FAST_STAGES, _FAST_GROUP)
     return {
         name: Preset(engine=engine, mhz=mhz, own_placer=True, worked_out=True, meter_group=group)
-        for name, engine, mhz, group in (("flex", flex, flex_mhz, 8), ("fast", fast, fast_mhz, 2))
+        for name, engine, mhz, group in (
+            ("flex", flex, flex_mhz, _FLEX_GROUP),
+            ("fast", fast, fast_mhz, _FAST_GROUP),
+        )
     }
 
 
-def _largest(chip: Chip, engine: EngineConfig, most_width: int, stages: range) -> EngineConfig:
+def _largest(
+    chip: Chip, engine: EngineConfig, most_width: int, stages: range, group: int
+) -> EngineConfig:
     """The widest in whole words with the fewest `stages`, and then as many as fit that width."""
-    widths = {t: widest(chip, replace(engine, stages=t), chip.luts * SHARE) for t in stages}
+    paced = replace(engine, pacing=Pacing(group=group, busy_ma=1, allowance_ma=0))  # it may be
+    widths = {t: widest(chip, replace(paced, stages=t), chip.luts * SHARE) for t in stages}
     word = engine.word_bits
     width = max(min(widths[stages[0]], most_width) // word, 1) * word
     deepest = max((t for t in stages if widths[t] >= width), default=1)

@@ -141,7 +141,7 @@ def test_the_list_has_every_board_and_preset():
 
 
 def test_a_preset_that_differs_from_its_record_is_marked(monkeypatch):
-    record = design("icebreaker").fields() | {"build_seconds": 120}
+    record = design("icebreaker").fields() | {"build_seconds": 120, "sustained_gcups": 7}
     fast = design("icebreaker", "fast").fields() | {"build_seconds": 120, "seed": -1}
     monkeypatch.setattr(
         measured, "records", lambda: {"icebreaker/flex": record, "icebreaker/fast": fast}

@@ -61,7 +61,7 @@ def calls(tmp_path, monkeypatch):
         (tmp_path / name).chmod(0o755)
 
     def built(chosen, args):
-        return SimpleNamespace(design=chosen, bitstream=tmp_path / "top.bit", fields=chosen.fields)
+        return SimpleNamespace(design=chosen, bitstream=tmp_path / "top.bit"), chosen.fields()
 
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr("serial.tools.list_ports.comports", list)

@@ -52,9 +52,7 @@ def mock(tmp_path, monkeypatch):
     program.chmod(0o755)
     (tmp_path / "flash").write_bytes(BLANK)
     (tmp_path / "says").write_text("Done")
-    built = SimpleNamespace(
-        design=DESIGN, bitstream=bitstream, fields=lambda: {"bitstream": str(bitstream)}
-    )
+    built = SimpleNamespace(design=DESIGN, bitstream=bitstream), {"bitstream": str(bitstream)}
     monkeypatch.setattr(flash, "find_programmer", lambda *_: program)
     monkeypatch.setattr(link, "board_ports", list)
     monkeypatch.setattr(build_command, "build_with_progress", lambda *_: built)

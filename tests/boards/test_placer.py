@@ -55,7 +55,7 @@ def test_a_placement_is_the_same_on_every_machine_until_the_version_changes():
         for cell in routed(own("tangnano9k")).of_type("LUT", "DFF", "SDP")
     )
     digest = hashlib.sha256(json.dumps(places).encode()).hexdigest()[:12]
-    assert (placer.VERSION, digest) == (3, "94b6dc468bf0")
+    assert (placer.VERSION, digest) == (4, "d717df42ba4a")
 
 
 def test_gowins_pads_are_where_nextpnr_would_put_them():

@@ -46,12 +46,12 @@ def test_what_passes_is_not_adjusted(chip):
 def test_a_missed_clock_is_lowered_and_that_is_remembered(chip):
     chip.fmax = lambda mhz: 114
     built = flow.build(fast())
-    assert built.adjusted == {"clock_mhz": {"from": 160, "to": 100}}
+    assert built.adjusted == {"clock_mhz": {"from": fast().fields()["clock_mhz"], "to": 100}}
     assert built.design.system.engine_hz == built.design.pll.output_hz == 100_000_000
     assert flow.as_built(fast()).system == built.design.system
     chip.tried.clear()
     assert flow.build(fast()).adjusted == built.adjusted and len(chip.tried) == 1
-    assert flow.as_built(fast(mhz=160)).system == fast().system
+    assert flow.as_built(fast(mhz=160)).system == fast(mhz=160).system
 
 
 @pytest.mark.parametrize(

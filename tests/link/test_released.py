@@ -57,8 +57,14 @@ def test_a_released_bitstream_answers_todays_client():
 
 def test_todays_default_design_answers_the_released_client():
     def promised(code, reply):
-        """Without the sizes and the clock, which may grow, and the clocks that a step took."""
-        return {IDENTIFY: reply[:7] + reply[23:], STATUS: reply[:8] + reply[15:]}.get(code, reply)
+        """Without the sizes and the clock, which may grow, and the clocks that a step took.
+
+        The released client ignores features that it does not know, and what follows the names.
+        """
+        if code == IDENTIFY:
+            assert reply[14] in range(2, 5), "it refuses any other latency"
+            return reply[:5], reply[5] & 0xF, reply[23:].split(b"\0")[:2], reply[-2:]
+        return reply[:8] + reply[15:] if code == STATUS else reply
 
     with line_to(virtual_config(design("icebreaker").system)) as line:
         for (code, sequence, *arguments), reply in SESSION:
