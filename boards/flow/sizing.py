@@ -45,7 +45,7 @@ def _meter_cells(engine: EngineConfig) -> float:
 def _column_luts(chip: Chip, engine: EngineConfig) -> float:
     cell: float = _PROGRAMMABLE_LUTS
     if engine.stage_latency >= 4:
-        cell += 0.5 + _WINDOW_LUTS * chip.family.ff_needs_lut
+        cell += 0.5 + chip.family.ff_needs_lut
     if engine.rule == LIFE and engine.cell == "tuned":
         cell = _LIFE_LUTS + _WINDOW_LUTS * chip.family.ff_needs_lut
     elif engine.rule:

@@ -94,7 +94,7 @@ BOARDS = [
         flash_only=True,
         supply_ma=212,
         presets={
-            "flex": Preset(engine=FLEX, mhz=45, own_placer=True),
+            "flex": Preset(engine=FLEX, mhz=52.5, own_placer=True),
             "fast": Preset(engine=FAST, mhz=76.5, own_placer=True, meter_group=32),
             "video": Preset(engine=VIDEO, mhz=25.125, own_placer=True, top=IcebreakerTop),
         },

@@ -108,7 +108,7 @@ BOARDS = [
         12,
         luts=12_000,
         brams=32,
-        flex=_tuned(FLEX, 125, group=8, width=256),
+        flex=_tuned(FLEX, 143.75, group=8, width=256),
         fast=_tuned(FAST, 208.334, group=8, width=240, stages=8),
         video=_video(width=192, height=192),
     ),

@@ -55,7 +55,7 @@ def test_a_worked_out_preset_that_does_not_fit_is_lowered():
     assert code == 0, err
     fields = json.loads(out)
     assert fields["stages"] == 2 and fields["luts"] <= 3520
-    assert fields["adjusted"] == {"width": {"from": 64, "to": fields["width"]}}
+    assert fields["adjusted"] == {"width": {"from": 56, "to": fields["width"]}}
 
 
 @pytest.mark.parametrize(("board", "options"), ONE_NEW_OF_EACH_FAMILY.items())
