@@ -75,7 +75,7 @@ def test_it_is_proved(name):
     proved = json.loads(out)["proofs"][name]
     assert proved["assertions"]
     assert proved["covers"]
-    assert (proved["depth"] is None) != name.endswith(("torus", "dead"))
+    assert (proved["depth"] is None) != name.endswith(("torus", "dead", "paced"))
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,9 @@ def exchanged_connections(cells, family):
 
 def wrong_ram_setting(cells, family):
     *_, kind, setting, value = CELLS[family]
-    next(cell for cell in cells.values() if cell["type"] == kind)["parameters"][setting] = value
+    ram = next(cell for name, cell in cells.items() if cell["type"] == kind and "ram_0" in name)
+    assert ram["parameters"][setting] != value
+    ram["parameters"][setting] = value
     return f"the setting {setting} of "
 
 

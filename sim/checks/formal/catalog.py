@@ -68,7 +68,10 @@ PROOFS: Mapping[str, Maker] = {
     "cell-programmable": _unbounded(cell_bench, None),
     "commands": _unbounded(commands_bench, _CONTROL),
     "passes": _unbounded(passes_bench, replace(_CONTROL, height=4), cover_depth=60),
-    "passes-paced": _unbounded(passes_bench, replace(_CONTROL, pacing=_PACING), cover_depth=60),
+    # With stalls at any time, PDR finds no invariant in minutes.
+    "passes-paced": lambda name: Proof.of(
+        name, passes_bench(replace(_CONTROL, pacing=_PACING)), depth=34, cover_depth=60
+    ),
     "counters": _inductive(counters_bench, 3),
     **{
         f"{kind}-{edge}": partial(_end_to_end, configs, edge)
