@@ -10,9 +10,10 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
-from systolife.boards import measured, power
+from systolife.boards import measured
 from systolife.boards.board import Design
 from systolife.boards.catalog import design
+from systolife.boards.flow import power
 from systolife.host.files import write_whole
 from systolife.sim.checks.current import simulated
 from systolife.spec.pacing import Scale

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from systolife.boards import measured, power
+from systolife.boards import measured
 from systolife.boards.adapter import require_uart
 from systolife.boards.board import Design
 from systolife.boards.board.source import located_in
 from systolife.boards.families.family import MHZ
-from systolife.boards.flow import step_down
+from systolife.boards.flow import power, step_down
 from systolife.boards.flow.layout import Layout, LayoutJob
 from systolife.boards.flow.plan import Plan, make_plan
 from systolife.boards.flow.report import DoesNotFit, Use, check_fit, ways_to_shrink

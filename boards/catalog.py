@@ -16,8 +16,8 @@ from systolife.boards.adapter import with_adapter
 from systolife.boards.board import Board, Design
 from systolife.boards.board.clocks import fastest_baud, link_hz
 from systolife.boards.families.family import MHZ
+from systolife.boards.flow.power import affordable_hz, within_supply
 from systolife.boards.flow.step_down import changed
-from systolife.boards.power import affordable_hz, within_supply
 from systolife.spec.errors import InputError, ToolError
 from systolife.spec.rule import Rule
 from systolife.spec.system import BAUDS, SystemConfig

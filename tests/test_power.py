@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from systolife import World, simulate
-from systolife.boards import measured, power
+from systolife.boards import measured
 from systolife.boards.catalog import boards, design, listing, names
+from systolife.boards.flow import power
 from systolife.golden.life import step
 from systolife.sim import sustained
 from systolife.sim.checks.current import simulated

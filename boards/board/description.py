@@ -43,7 +43,7 @@ class Preset:
     top
         Makes the top level from a `Design`, if `boards.top.Top` will not do.
     meter_group
-        The `group` of its pacing, if it needs any. `boards.power` works out the rest.
+        The `group` of its pacing, if it needs any. `boards.flow.power` works out the rest.
     worked_out
         It is an estimate, which `build` may lower.
     """

@@ -9,10 +9,10 @@ from typing import Any
 
 from systolife.boards.board import Design
 from systolife.boards.families.family import MHZ
+from systolife.boards.flow.power import within_supply
 from systolife.boards.flow.report import Timing
 from systolife.boards.flow.sizing import estimated_rams, room, widest
 from systolife.boards.flow.synthesis import ENGINE_CLOCK
-from systolife.boards.power import within_supply
 from systolife.host import cache
 from systolife.spec.errors import InputError
 

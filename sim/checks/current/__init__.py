@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from systolife.boards import power
 from systolife.boards.board import Design
 from systolife.boards.build import plan
+from systolife.boards.flow import power
 from systolife.boards.flow.synthesis import synthesise
 from systolife.golden.life import advance
 from systolife.sim.checks.current.engine import GateEngine
