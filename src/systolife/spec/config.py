@@ -22,7 +22,7 @@ _GOLDEN_RATIO = 0.618034
 
 @dataclass(frozen=True, kw_only=True)
 class Pacing:
-    """How an engine is slowed while its world is busy. `boards.flow.power` works it out for a board.
+    """How an engine is slowed while its world is busy. See `boards.flow.power`.
 
     Parameters
     ----------
