@@ -6,7 +6,7 @@ the clocks that they would take. No RTL is simulated: a test holds the two to th
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -51,7 +51,7 @@ def sustained_gcups(system: SystemConfig) -> float:
         clocks = clocks_for(config, soup(config), GENERATIONS)
         (folder / "clocks.json").write_text(json.dumps(clocks))
 
-    inputs = json.dumps([_VERSION, asdict(config) | {"rule": str(config.rule)}])
+    inputs = json.dumps([_VERSION, asdict(replace(config, rule=None)) | {"rule": str(config.rule)}])
     folder = cache.filled(cache.entry("sustained", [inputs]), count)
     seconds = json.loads((folder / "clocks.json").read_text()) / system.engine_hz
     return float(round(config.width * config.height * GENERATIONS / seconds / 1e9, 3))

@@ -115,6 +115,13 @@ def test_the_sustained_speed_agrees_with_the_engines_own_counter(board, preset, 
     assert (counted > 1.05 * unpaced) == stalls
 
 
+@pytest.mark.parametrize("mhz", [20, 270])
+def test_a_rule_that_is_not_life_like_has_a_sustained_speed(mhz):
+    chosen = design("icebreaker", "fast", rule="tlife", size=(16, 16), mhz=mhz)
+    assert bool(chosen.system.engine.pacing) == (mhz > 20)
+    assert 0 < sustained.sustained_gcups(chosen.system) <= chosen.fields()["gcups"]
+
+
 def test_the_sustained_speed_goes_on_from_a_repeat_as_if_it_had_stepped(monkeypatch):
     pacing = Pacing(group=2, busy_ma=1000, allowance_ma=9)
     config = replace(design("icebreaker", "fast").system.engine, width=16, height=16, pacing=pacing)
