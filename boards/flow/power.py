@@ -38,7 +38,7 @@ SILICON = {
     ),
 }
 
-# LUTs and flip-flops that are not the array's. A simulation of each preset holds these to account.
+# LUTs and flip-flops that are not the array's. `sim.checks.current` checks these.
 _LINK_NETS = 1100
 _CONTROL_NETS, _CONTROL_TOGGLES = 1300, 550
 _SETTLE_NETS, _PROGRAMMABLE_TOGGLES = 700, 250
