@@ -57,8 +57,6 @@ class Dispatcher(wiring.Component):
             | ({"limit": Out(LIMIT_CONTROL)} if config.pacing else {})
         )
         self._op = Signal(OP_BITS, name="op", decoder=Op)  # shown by name in Verilog and waves
-        absent = {Op.SOW: not config.sow, Op.SETTLE: not config.settle, Op.LIMIT: not config.pacing}
-        self._ops = [op for op in Op if not absent.get(op)]
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -138,7 +136,7 @@ class Dispatcher(wiring.Component):
 
     def _is(self, m: Module, name: str, *ops: Op) -> Value:
         """Whether the command, a clock ago, was one of `ops`."""
-        built = [int(op) for op in ops if op in self._ops]
+        built = [int(op) for op in ops if op in self._config.ops]
         return delayed(m, self._op.matches(*built), name=f"op_{name}")
 
     def _faults(self, m: Module) -> dict[Refusal, Value]:

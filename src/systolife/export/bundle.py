@@ -23,7 +23,7 @@ from systolife.rtl.bus import AxiCore, WishboneCore
 from systolife.rtl.core import Core
 from systolife.rtl.verilog import Verilog
 from systolife.spec import registers, timing
-from systolife.spec.commands import Op, Refusal
+from systolife.spec.commands import Refusal
 from systolife.spec.config import EngineConfig
 from systolife.spec.errors import InputError
 from systolife.spec.registers import Bus, Error
@@ -157,8 +157,7 @@ class Export:
         verilog, ports = Verilog(core, self.name, separator="_"), _ports_of(core)
         if self.name in (port.name for port in ports):
             raise InputError(f"{self.name!r} is one of the core's ports: choose another name")
-        absent = {Op.SOW: not config.sow, Op.SETTLE: not config.settle, Op.LIMIT: not config.pacing}
-        ops = [op for op in (registers.BUS_OPS if bus else Op) if not absent.get(op)]
+        ops = [op for op in config.ops if not bus or op in registers.BUS_OPS]
         errors = [error for error in Error if error not in _ERRORS_NOT_ON[bus]]
         return {
             "name": self.name,

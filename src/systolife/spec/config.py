@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from systolife.spec.commands import Op
 from systolife.spec.errors import InputError
 from systolife.spec.rule import LIFE, Rule
 from systolife.spec.signature import SIGNATURE_BITS
@@ -145,6 +146,12 @@ class EngineConfig:
     def variable_width(self) -> bool:
         """Each load sets the world's width, up to `width`."""
         return self.any_width or self.programmable
+
+    @property
+    def ops(self) -> list[Op]:
+        """The commands that this engine has."""
+        optional = {Op.SOW: self.sow, Op.SETTLE: self.settle, Op.LIMIT: bool(self.pacing)}
+        return [op for op in Op if optional.get(op, True)]
 
     @property
     def word_bits(self) -> int:
