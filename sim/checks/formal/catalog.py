@@ -56,6 +56,7 @@ _WORLDS: Mapping[str, Callable[[], Sequence[EngineConfig]]] = {
     "tuned": small_fast_engines,
 }
 _CONTROL = EngineConfig(width=2, height=2, stages=2, word_width=1)
+_PASSES = replace(_CONTROL, height=4)
 _PACING = Pacing(group=1, busy_ma=1, allowance_ma=0)
 
 PROOFS: Mapping[str, Maker] = {
@@ -67,10 +68,10 @@ PROOFS: Mapping[str, Maker] = {
     "cell-map": _unbounded(cell_bench, Rule.parse("MAPr7Kx0+3nQpLwZ8dHs1YvTg")),
     "cell-programmable": _unbounded(cell_bench, None),
     "commands": _unbounded(commands_bench, _CONTROL),
-    "passes": _unbounded(passes_bench, replace(_CONTROL, height=4), cover_depth=60),
-    # With stalls at any time, PDR finds no invariant in minutes.
+    "passes": _unbounded(passes_bench, _PASSES, cover_depth=60),
+    # With stalls at any time, PDR finds no invariant in minutes. The depth just holds each cover.
     "passes-paced": lambda name: Proof.of(
-        name, passes_bench(replace(_CONTROL, pacing=_PACING)), depth=34, cover_depth=60
+        name, passes_bench(replace(_PASSES, pacing=_PACING)), depth=37, cover_depth=37, options="-g"
     ),
     "counters": _inductive(counters_bench, 3),
     **{
