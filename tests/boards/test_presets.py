@@ -95,9 +95,10 @@ def test_openfpgaloader_accepts_the_command(board, persist, tmp_path, monkeypatc
     monkeypatch.setenv("SYSTOLIFE_CACHE", str(tmp_path))
     require_tool("openFPGALoader", "run `make test-all`")
     _, out, _ = systolife("flash", board, "--size", "16x16", "--dry-run", *persist)
-    command = shlex.split(out)
     no_cable = "unable to open ftdi device"
-    assert no_cable in complaint(command)
-    # It does not get as far as the cable with a wrong flag or board.
-    assert no_cable not in complaint([*command, "--write-nothing"])
-    assert no_cable not in complaint([*command[:2], "no-such-board", *command[3:]])
+    assert out
+    for command in map(shlex.split, out.splitlines()):
+        assert no_cable in complaint(command)
+        # It does not get as far as the cable with a wrong flag or board.
+        assert no_cable not in complaint([*command, "--write-nothing"])
+        assert no_cable not in complaint([*command[:2], "no-such-board", *command[3:]])

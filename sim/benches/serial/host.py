@@ -13,7 +13,7 @@ from cobs import cobs
 
 from systolife.sim.benches.serial.wire import Drive, Levels, Wire, levels_of
 from systolife.spec.errors import CheckError
-from systolife.spec.protocol import SETTINGS_FIELDS, STATUS_FIELDS, Code, Flag, pack, unpack
+from systolife.spec.protocol import SETTINGS_FIELDS, Code, Flag, pack, status_fields, unpack
 from systolife.spec.system import SystemConfig
 from systolife.spec.words import words_per_row
 from systolife.spec.world import Edge, World
@@ -134,8 +134,10 @@ class Host:
 
     def status(self) -> dict[str, int]:
         data = self.ask(Code.STATUS, sequence=self.random.getrandbits(8))
-        expect("the length of the status", len(data), 29 if self.config.engine.settle else 22)
-        return unpack(STATUS_FIELDS, data)
+        engine = self.config.engine
+        length = 22 + 7 * engine.settle + 3 * bool(engine.pacing)
+        expect("the length of the status", len(data), length)
+        return unpack(status_fields(engine), data)
 
     def rest(self) -> dict[str, int]:
         """The status, once the engine is neither stepping nor sowing."""

@@ -6,6 +6,7 @@ from systolife.golden.life import advance
 from systolife.golden.soup import soup
 from systolife.sim.benches.serial.host import Host, expect, row_numbers, settings_of
 from systolife.sim.benches.serial.wire import Drive, Seen
+from systolife.spec.pacing import Scale
 from systolife.spec.protocol import SETTINGS_FIELDS, SOW_FIELDS, Code, Flag, Identity, pack
 from systolife.spec.rule import LIFE, Rule
 from systolife.spec.timing import clocks_at_most, clocks_per_pass
@@ -81,6 +82,17 @@ def sowing_and_settling(host: Host) -> None:
         expect("its lap in single steps", host.rest()["lap"], 1)
 
 
+def another_limit(host: Host) -> None:
+    """Each bit of the allowance is both on and off, and then it is as at first."""
+    if not host.config.engine.pacing:
+        return
+    scale = Scale(host.config.engine)
+    expect("the first allowance", host.status()["allowance"], scale.default_allowance)
+    for allowance in (scale.default_allowance ^ scale.most_allowance, scale.default_allowance):
+        host.command(Code.LIMIT, allowance.to_bytes(4, "little"))
+        expect("the allowance", host.status()["allowance"], allowance)
+
+
 def running_freely(host: Host) -> None:
     """While the engine runs, the status is consistent and the LEDs are right."""
     engine, wire = host.config.engine, host.wire
@@ -134,7 +146,7 @@ def every_sequence_number(host: Host) -> None:
             host.answer_to(message)
 
 
-BASIC = (identity, whole_worlds, other_rules_and_widths, sowing_and_settling)
+BASIC = (identity, whole_worlds, other_rules_and_widths, sowing_and_settling, another_limit)
 """Those that need nothing but `rx` and `tx`."""
 
 EVERYDAY = (*BASIC, running_freely, rows_in_any_order, a_reply_without_zeros)

@@ -135,6 +135,8 @@ class GowinCircuit(Circuit):
                 self.block(name, settings, cell.inputs, cell.outputs)
             case "GND" | "VCC" | "GOWIN_GND" | "GOWIN_VCC":
                 self.lut(name, out("G", out("V")), cell.type.endswith("VCC"), [])
+            case "BUFG":
+                self.lut(name, out("O"), _BUFFER, cell.pins("I"))
             case "IBUF":
                 self.pad(cell.inputs.get("I"), {}, out("O"))
             case "OBUF" | "TBUF":
