@@ -18,7 +18,7 @@ from systolife.spec.commands import Command, Op, Refusal
 from systolife.spec.protocol import Code
 from systolife.spec.rule import LIFE, Rule
 from systolife.spec.timing import clocks_per_pass
-from systolife.spec.video import Button
+from systolife.spec.video import REVIEW_STEPS, Button
 from systolife.spec.world import Edge, World
 
 PARITY_RULE = Rule.parse("B1357/S02468")
@@ -106,6 +106,7 @@ async def buttons(dut: Any) -> None:
         await bench.frames(2)
         await bench.push(Button.RUN)
         assert await pace(bench, 4) == 0 and not dut.host__busy.value
+        assert bench.monitor.commands[-1][2].op == Op.STOP, "it stepped again after the pause"
         paused = generations(bench.monitor.frames)[-1]
         for steps in (1, 2):
             await bench.push(Button.STEP)
@@ -237,6 +238,10 @@ async def power_on(dut: Any) -> None:
         assert {(s.cells.shape, s.rule, s.edge) for s in soups} == {(size, LIFE, Edge.TORUS)}
         sown = [(c.value, c.density) for _, _, c in bench.monitor.commands if c.op == Op.SOW]
         assert sown == [(1, 96), (2, 96), (3, 96)]
+        ops = [command.op for _, _, command in bench.monitor.commands]
+        starts = [number for number, op in enumerate(ops) if op in (Op.SOW, Op.SET)]
+        searches = [ops[start:end] for start, end in pairwise(starts) if ops[end] == Op.SET]
+        assert {search.count(Op.STEP) for search in searches} == {REVIEW_STEPS}
 
 
 @cocotb.test(timeout_time=12, timeout_unit="sec")
