@@ -7,6 +7,7 @@ import pytest
 
 from systolife import World, simulate
 from systolife.boards import measured
+from systolife.boards.build import build
 from systolife.boards.catalog import boards, design, listing, names
 from systolife.boards.flow import power
 from systolife.golden.life import step
@@ -60,6 +61,12 @@ def test_every_preset_can_keep_to_its_supply(name):
     for preset in board.presets:
         chosen = design(board, preset)
         assert power.peak_ma(chosen, power.expected_size(chosen)) <= board.core_supply_ma
+
+
+@pytest.mark.slow
+def test_a_compiled_rule_in_the_default_keeps_to_its_supply():
+    fields = build(design("tangnano9k", rule="tlife")).fields()
+    assert fields["paced"] and fields["peak_ma"] <= fields["supply_ma"]
 
 
 def test_a_clock_too_fast_for_any_limit_still_runs_and_says_what_it_draws():

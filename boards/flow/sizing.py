@@ -17,6 +17,7 @@ _SETTLE_AND_SOW_LUTS = 550
 _COLUMN_LUTS = 2  # at its RAM
 _LIFE_LUTS, _PROGRAMMABLE_LUTS = 5, 17.5
 _WINDOW_LUTS = 2.3  # the places taken by a fixed cell's flip-flops
+_WRAP_LUTS = 2  # with a fixed rule, to wrap at any width
 _LINK_RAMS = 3
 _PACER_LUTS = 60
 _CONTROL_FFS, _SETTLE_AND_SOW_FFS = 1100, 900
@@ -44,12 +45,14 @@ def _meter_cells(engine: EngineConfig) -> float:
 
 def _column_luts(chip: Chip, engine: EngineConfig) -> float:
     cell: float = _PROGRAMMABLE_LUTS
-    if engine.stage_latency >= 4:
-        cell += 0.5 + chip.family.ff_needs_lut
     if engine.rule == LIFE and engine.cell == "tuned":
         cell = _LIFE_LUTS + _WINDOW_LUTS * chip.family.ff_needs_lut
     elif engine.rule:
         cell = compile_table(engine.rule.table).luts + _WINDOW_LUTS
+    if engine.rule and engine.any_width:
+        cell += _WRAP_LUTS
+    if engine.stage_latency >= 4:
+        cell += 0.5 + chip.family.ff_needs_lut
     return _COLUMN_LUTS + _meter_cells(engine) + engine.stages * cell
 
 
@@ -66,6 +69,8 @@ def estimated_luts(chip: Chip, engine: EngineConfig) -> int:
 def estimated_ffs(engine: EngineConfig) -> int:
     latency = engine.stage_latency
     halfway = 5.5 if engine.programmable else 4
+    if engine.rule and engine.rule != LIFE:
+        halfway = compile_table(engine.rule.table).registered_bits
     cell = 3 + (3 - engine.spare_register) * (latency >= 3) + halfway * (latency >= 4)
     copies = (3 + 32 * engine.programmable) * len(engine.spans) / engine.width
     stage = cell + (latency == 5) + copies

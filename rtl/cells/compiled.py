@@ -17,11 +17,11 @@ class CompiledRow:
     """Builds each gate a row wide. One that a cell's neighbours use too is a little wider."""
 
     def __init__(self, circuit: Circuit) -> None:
-        self._gates = circuit.gates
+        self._gates, self._late = circuit.gates, circuit.late_gates
         self.uses_column_sums = circuit.uses_column_sums
 
     def next_row(self, m: Module, around: Neighbourhood, register: Register) -> Value:
-        shifts, late = self._shifts(), self._late_gates()
+        shifts, late = self._shifts(), self._late
         # For each source: its row, and the column of that row's bit 0.
         inputs = (around.north, around.centre, around.south, *(around.sums or ()))
         rows = {source: (row, -1) for source, row in enumerate(inputs)}
@@ -51,13 +51,6 @@ class CompiledRow:
             for wire in gate.inputs:
                 shifts[wire.source] |= {dx + wire.dx for dx in shifts[source]}
         return shifts
-
-    def _late_gates(self) -> set[int]:
-        """Those that come after the register, if there is one: the deeper half."""
-        depth: dict[int, int] = defaultdict(int)
-        for source, gate in self._gates.items():
-            depth[source] = 1 + max((depth[wire.source] for wire in gate.inputs), default=0)
-        return {source for source in self._gates if 2 * depth[source] > max(depth.values())}
 
 
 class LutRow(wiring.Component):

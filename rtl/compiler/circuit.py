@@ -1,5 +1,6 @@
 """A cell as LUTs, and a builder that knows each wire's value on every neighbourhood."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -48,6 +49,20 @@ class Circuit:
     def luts(self) -> int:
         """For each cell. A gate that several neighbours use is built once."""
         return len(self.gates) + 2 * self.uses_column_sums
+
+    @property
+    def late_gates(self) -> set[int]:
+        """Those that come after the pipeline register, if there is one: the deeper half."""
+        depth: dict[int, int] = defaultdict(int)
+        for source, gate in self.gates.items():
+            depth[source] = 1 + max((depth[wire.source] for wire in gate.inputs), default=0)
+        return {source for source in self.gates if 2 * depth[source] > max(depth.values())}
+
+    @property
+    def registered_bits(self) -> int:
+        """For each cell, in that register."""
+        late = self.late_gates
+        return len({wire.source for source in late for wire in self.gates[source].inputs} - late)
 
 
 ALIVE = Wire(CENTRE)
